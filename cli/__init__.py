@@ -1,0 +1,1 @@
+"""The command line. No logic, and no heavy import before a command runs."""

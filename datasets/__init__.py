@@ -1,0 +1,1 @@
+"""Labels and the simulator that writes labelled incidents."""

@@ -1,0 +1,1 @@
+"""Evidence to a timeline, a wait graph and one vector for each candidate."""

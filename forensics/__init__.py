@@ -1,0 +1,1 @@
+"""Offline log forensics for distributed GPU training."""

@@ -1,0 +1,1 @@
+"""Fit, calibrate, predict and explain, on tables and never on logs."""

@@ -1,0 +1,1 @@
+"""Files to evidence tables, joined to ranks. No verdicts."""

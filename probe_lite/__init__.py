@@ -1,0 +1,1 @@
+"""Runs inside a training job. Python 3.9+, standard library only."""

@@ -1,0 +1,169 @@
+"""What the parsers hand on: rows that keep the file and line they came from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gpu_forensics.parsers.signature import Signature
+
+
+class Origin(NamedTuple):
+    """Who wrote a line, as far as its prefixes say. Each number keeps its kind."""
+
+    label: str | None = None  # a host or pod, by pdsh, kubectl or Ray
+    task: int | None = None  # by srun or mpirun: a rank only with one process a task
+    local_rank: int | None = None
+    rank: int | None = None
+    host: str | None = None
+    pid: int | None = None
+
+
+class Quote(NamedTuple):
+    file: str
+    line: int | None
+    text: str
+
+
+@dataclass(slots=True)
+class Gpu:
+    index: int | None = None
+    bus_id: str | None = None
+    uuid: str | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Process:
+    """A rank, or a writer of lines whose rank is not known."""
+
+    rank: int | None = None
+    host: str | None = None
+    pid: int | None = None
+    local_rank: int | None = None
+    gpu: Gpu = field(default_factory=Gpu)
+    shared: bool = False  # several processes may stand behind it: a node, or an unlabelled file
+    heard: bool = False  # some of its own output was captured
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    file: str
+    line: int
+    origin: Origin
+    text: str
+    time: float | None = None
+    process: Process = field(init=False, repr=False)  # set by the identity step
+
+    @property
+    def quote(self) -> Quote:
+        return Quote(self.file, self.line or None, self.text)
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Event(Row):
+    """A line that a signature matched, with its repeats by the same writer."""
+
+    signature: Signature
+    fields: dict[str, str]
+    count: int = 1
+    last_line: int = 0
+    raised: bool = False  # it ends a Python traceback
+    relayed: bool = False  # a launcher repeated it in its summary
+    where: str | None = None  # the innermost frame of user code
+
+    def number(self, name: str) -> int | None:
+        try:
+            return int(self.fields[name])
+        except (KeyError, ValueError):
+            return None
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Progress(Row):
+    step: int | None = None
+    total: int | None = None
+    seconds: float | None = None  # for one step
+    loss: float | None = None
+    is_bar: bool = False  # a bar may count files or batches as well as steps
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class CallCount(Row):
+    """NCCL COLL lines of one process, communicator and operation; the row is the last one."""
+
+    comm: str
+    size: int
+    op: str
+    calls: int
+    elements: int
+    datatype: int
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Output(Row):
+    """The extent of one writer's lines in one launch; the row is its last line."""
+
+    lines: int
+
+
+@dataclass(slots=True)
+class Collective:
+    """One rank's part in one operation."""
+
+    rank: int
+    group: str
+    seq: int
+    done: bool | None  # None where the source shows only that it was issued
+    quote: Quote
+    op: str | None = None
+    size: str | None = None
+    dtype: str | None = None
+    peer: int | None = None  # for send and receive
+    time: float | None = None  # when it was issued
+    where: str | None = None
+
+
+@dataclass
+class Rows:
+    events: list[Event] = field(default_factory=list)
+    progress: list[Progress] = field(default_factory=list)
+    calls: list[CallCount] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    last_lines: list[Row] = field(default_factory=list)
+    rare_lines: list[Row] = field(default_factory=list)
+
+    def tables(self) -> list[list[Row]]:
+        return [getattr(self, name) for name in Rows.__dataclass_fields__]
+
+    def extend(self, other: "Rows") -> None:
+        for mine, theirs in zip(self.tables(), other.tables(), strict=True):
+            mine += theirs
+
+
+@dataclass
+class ParsedFile:
+    name: str
+    format: str
+    problems: list[str] = field(default_factory=list)
+    lines: int = 0
+    rows: Rows = field(default_factory=Rows)
+
+
+@dataclass
+class Attempt(Rows):
+    """One launch of the job, with its rows joined to processes."""
+
+    restarted: bool = False  # the launcher or scheduler began it, not a person
+    world_size: int | None = None
+    ranks: dict[int, Process] = field(default_factory=dict)
+    hosts: set[str] = field(default_factory=set)
+    host_of_address: dict[str, str] = field(default_factory=dict)
+    collectives: list[Collective] = field(default_factory=list)
+    groups: dict[str, set[int]] = field(default_factory=dict)  # those whose members are known
+
+    def ranks_on(self, host: str) -> list[int]:
+        return sorted(rank for rank, process in self.ranks.items() if process.host == host)
+
+
+@dataclass
+class Evidence:
+    files: list[ParsedFile]
+    attempts: list[Attempt]

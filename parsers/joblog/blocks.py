@@ -1,0 +1,105 @@
+"""A text stream as blocks of whole lines."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpu_forensics.parsers import limits
+
+Ints = NDArray[np.int64]
+
+BLOCK_BYTES = 2 << 20
+PADDING = 256  # lets a fixed window be read at any line's start
+_COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+_WRAPPED = re.compile(rb'(?m)^\{[^\n]{0,200}?"(?:log|data|message|MESSAGE|textPayload|msg)": ?"')
+_PAYLOAD_KEYS = ("log", "data", "message", "MESSAGE", "textPayload", "msg")
+_TIME_KEYS = ("time", "timestamp", "@timestamp")
+
+
+class Block:
+    """Lines cleaned of colours, NULs and JSON wrappers. Their numbering is that of `raw`."""
+
+    def __init__(self, raw: bytes, first_line: int, wrapped: bool = False) -> None:
+        self.raw = raw
+        self.first_line = first_line
+        self.data = data = _clean(_unwrap(raw) if wrapped else raw)
+        self.array = np.frombuffer(data + bytes(PADDING), np.uint8)
+        self.offsets = _line_offsets(self.array[: len(data)], self.raw.endswith(b"\n"))
+        self.starts = self.offsets[:-1]
+        self.lengths = np.diff(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def line(self, index: int) -> bytes:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].rstrip(b"\r\n")
+
+    def stored_line(self, index: int) -> str | None:
+        """The line as the file has it, or None if cleaning changed nothing."""
+        return None if self.data is self.raw else self._raw_lines[index].decode(errors="replace")
+
+    @cached_property
+    def _raw_lines(self) -> list[bytes]:
+        return self.raw.split(b"\n")
+
+
+def _line_offsets(array: NDArray[np.uint8], complete: bool) -> Ints:
+    ends = np.flatnonzero(array == ord("\n")) + 1
+    return np.concatenate(([0], ends) if complete else ([0], ends, [len(array)]))
+
+
+def read_blocks(read: Callable[[int], bytes], problems: list[str]) -> Iterator[Block]:
+    line, carried, wrapped = 1, b"", None
+    while True:
+        fresh = read(BLOCK_BYTES)
+        data = carried + fresh
+        cut = _cut(data, problems) if fresh else len(data)
+        data, carried = data[:cut], data[cut:]
+        if data:
+            if wrapped is None:
+                wrapped = 2 * len(_WRAPPED.findall(data[:8192])) > data[:8192].count(b"\n")
+            block = Block(data, line, wrapped)
+            line += len(block) - (not data.endswith(b"\n"))
+            yield block
+        if not fresh:
+            return
+
+
+def _cut(data: bytes, problems: list[str]) -> int:
+    if cut := data.rfind(b"\n") + 1:
+        return cut
+    if len(data) >= BLOCK_BYTES and (cut := data.rfind(b"\r") + 1):  # an endless progress bar
+        return cut
+    if len(data) < limits.LINE_BYTES:
+        return 0
+    problem = f"a line longer than {limits.LINE_BYTES >> 20} MiB was read in pieces"
+    if problem not in problems:
+        problems.append(problem)
+    return len(data)
+
+
+def _clean(data: bytes) -> bytes:
+    if b"\x1b" in data:
+        data = _COLOUR.sub(b"", data)
+    if b"\x00" in data:
+        data = data.replace(b"\x00", b"")
+    return data[3:] if data.startswith(b"\xef\xbb\xbf") else data
+
+
+def _unwrap(data: bytes) -> bytes:
+    return b"\n".join(map(_payload, data.split(b"\n")))
+
+
+def _payload(line: bytes) -> bytes:
+    try:
+        record = json.loads(line)
+        text = next(record[key] for key in _PAYLOAD_KEYS if isinstance(record.get(key), str))
+    except (ValueError, AttributeError, StopIteration, RecursionError):
+        return line
+    stamp = next((record[key] for key in _TIME_KEYS if isinstance(record.get(key), str)), "")
+    lead = f"{stamp} " if re.fullmatch(r"20\d\d-[\d:.TZ+-]+", stamp) else ""
+    return (lead + str(text).rstrip("\n").replace("\n", "\r")).encode(errors="replace")

@@ -1,0 +1,171 @@
+"""What is kept of the bulk of a log: counts, samples, and each writer's last lines."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gpu_forensics.parsers.clock import find_time
+from gpu_forensics.parsers.evidence import CallCount, Origin, Output, Row, Rows
+from gpu_forensics.parsers.joblog.blocks import Block, Ints
+from gpu_forensics.parsers.joblog.progress import find_progress, parse_progress
+from gpu_forensics.parsers.joblog.writers import (
+    FIRST_COLL,
+    OTHER,
+    Labels,
+    Shape,
+    group_keys,
+    hash_rows,
+)
+from gpu_forensics.parsers.quoting import quote
+
+LAST_LINES = 50
+_LAST_LINES_IN_ALL = 50_000  # with very many writers each keeps fewer
+_RARE_LINES = 200
+_RARE_REPEATS = 3
+_PROGRESS_SAMPLES = 200
+_KEPT_BYTES = 1000
+_COLL = re.compile(
+    r"NCCL INFO (\w+): opCount .*? count (\d{1,19}) datatype (\d{1,3}) .*? comm (\S+) "
+    r"\[nranks=(\d{1,7})\]"
+)
+
+
+class Kept(NamedTuple):
+    """A line held as bytes. Most are replaced by a later one before anything decodes them."""
+
+    line: int
+    writer: int
+    prefix: int
+    data: bytes
+    stored: str | None
+
+
+class DenseLines:
+    def __init__(self, file: str, origins: list[Origin]) -> None:
+        self._file = file
+        self._origins = origins
+        self._outputs: dict[int, tuple[int, int]] = {}
+        self._calls: dict[int, tuple[int, Kept]] = {}
+        self._last_progress: dict[int, Kept] = {}
+        self._samples: list[Kept] = []
+        self._sample_gap = 1
+        self._leader: int | None = None
+        self._last: dict[int, deque[Kept]] = {}
+        self._novel: list[tuple[Shape, Kept]] = []
+
+    def add(self, block: Block, labels: Labels, section: Ints) -> None:
+        """`section` numbers each line's stretch between launch and exit markers."""
+        stretch = section << 32 | labels.writer
+        keys, last, _, sizes = group_keys(stretch)
+        ends = (last + block.first_line).tolist()
+        for key, end, size in zip(keys, ends, sizes.tolist(), strict=True):
+            self._outputs[key] = end, size + self._outputs.get(key, (0, 0))[1]
+        self._add_calls(block, labels, stretch)
+        plain = np.flatnonzero(labels.kind == OTHER)
+        is_progress = find_progress(block, plain)
+        self._add_progress(block, labels, stretch, plain[is_progress])
+        others = plain[~is_progress]
+        self._add_others(block, labels, others[block.lengths[others] > labels.prefix[others] + 2])
+
+    def _add_calls(self, block: Block, labels: Labels, stretch: Ints) -> None:
+        lines = np.flatnonzero((labels.kind >= FIRST_COLL) & (block.lengths > 64))
+        if not len(lines):
+            return
+        # A COLL line ends with its communicator and stream, and with nothing that counts up.
+        tails = sliding_window_view(block.array, 64)[block.offsets[lines + 1] - 64]
+        owner = (stretch[lines] * 64 + labels.kind[lines]).view(np.uint64)
+        keys, last, _, sizes = group_keys(hash_rows(tails) + owner * np.uint64(0x9E3779B97F4A7C15))
+        kept = _keep(block, labels, lines[last])
+        for key, size, line in zip(keys, sizes.tolist(), kept, strict=True):
+            before = self._calls.get(key)
+            self._calls[key] = size + (before[0] if before else 0), line
+
+    def _add_progress(self, block: Block, labels: Labels, stretch: Ints, lines: Ints) -> None:
+        if not len(lines):
+            return
+        keys, last, groups, sizes = group_keys(stretch[lines])
+        self._last_progress.update(zip(keys, _keep(block, labels, lines[last]), strict=True))
+        writers = labels.writer[lines]
+        if self._leader is None or self._leader not in writers:
+            self._leader = int(writers[np.argmax(sizes[groups])])
+        led = lines if len(lines) <= _PROGRESS_SAMPLES else lines[writers == self._leader]
+        gap = max(self._sample_gap, len(led) // _PROGRESS_SAMPLES)
+        chosen = np.union1d(led[::gap], led[-4:]) if gap > self._sample_gap else led[::gap]
+        self._samples += _keep(block, labels, chosen)
+        if len(self._samples) > 4 * _PROGRESS_SAMPLES:
+            self._samples = self._samples[::2]
+            self._sample_gap *= 2
+
+    def _add_others(self, block: Block, labels: Labels, lines: Ints) -> None:
+        if not len(lines):
+            return
+        room = max(3, min(LAST_LINES, _LAST_LINES_IN_ALL // len(self._origins)))
+        ordered = lines[np.argsort(labels.writer[lines], kind="stable")]
+        writers = labels.writer[ordered]
+        from_end = np.searchsorted(writers, writers, side="right") - np.arange(len(ordered))
+        for kept in _keep(block, labels, ordered[from_end <= room]):
+            if kept.writer not in self._last:
+                self._last[kept.writer] = deque(maxlen=room)
+            self._last[kept.writer].append(kept)
+        is_other = np.zeros(len(block), bool)
+        is_other[lines] = True
+        novel = [(n, s) for n, s in labels.novel if is_other[n] and s.lines <= _RARE_REPEATS]
+        novel = sorted(novel, key=lambda pair: pair[0])[-_RARE_LINES:]
+        fresh = _keep(block, labels, np.array([line for line, _ in novel], np.int64))
+        self._novel += zip((shape for _, shape in novel), fresh, strict=True)
+        self._novel = [pair for pair in self._novel if pair[0].lines <= _RARE_REPEATS]
+        del self._novel[:-_RARE_LINES]
+
+    def fill(self, rows: Rows) -> None:
+        for key, (end, size) in self._outputs.items():
+            origin = self._origins[key & 0xFFFFFFFF]
+            rows.outputs.append(Output(self._file, end, origin, "", lines=size))
+        rows.calls += self._call_counts()
+        for kept in sorted({*self._samples, *self._last_progress.values()}):
+            row, message = self._decode(kept)
+            rows.progress += filter(None, [parse_progress(row, message)])
+        last = sorted(kept for lines in self._last.values() for kept in lines)
+        rows.last_lines += (self._decode(kept)[0] for kept in last)
+        seen = set(last)
+        rows.rare_lines += (self._decode(kept)[0] for _, kept in self._novel if kept not in seen)
+
+    def _call_counts(self) -> Iterator[CallCount]:
+        for calls, kept in self._calls.values():
+            row, message = self._decode(kept)
+            if coll := _COLL.search(message):
+                yield CallCount(
+                    *(row.file, row.line, row.origin, row.text, row.time),
+                    op=coll[1],
+                    elements=int(coll[2]),
+                    datatype=int(coll[3]),
+                    comm=coll[4],
+                    size=int(coll[5]),
+                    calls=calls,
+                )
+
+    def _decode(self, kept: Kept) -> tuple[Row, str]:
+        text = kept.data.rstrip(b"\r\n ").decode(errors="replace")
+        redrawn = text.rfind("\r") + 1
+        message = text[max(redrawn, kept.prefix) :]
+        shown = quote(message, raw=kept.stored)
+        time = find_time(text[redrawn : redrawn + kept.prefix + 80])
+        return Row(self._file, kept.line, self._origins[kept.writer], shown, time), message
+
+
+def _keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
+    data, first, cleaned = block.data, block.first_line, block.data is not block.raw
+    columns = lines, labels.writer[lines], labels.prefix[lines], block.starts[lines]
+    ends = block.offsets[lines + 1]
+    kept = []
+    for line, writer, prefix, start, end in np.column_stack((*columns, ends)).tolist():
+        if end - start > _KEPT_BYTES:
+            if redrawn := data.rfind(b"\r", start, end - 3) + 1:
+                start, prefix = redrawn, 0
+            end = min(end, start + _KEPT_BYTES)
+        stored = block.stored_line(line) if cleaned else None
+        kept.append(Kept(first + line, writer, prefix, data[start:end], stored))
+    return kept

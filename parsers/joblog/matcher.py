@@ -1,0 +1,228 @@
+"""The second tier: signatures tried on the few lines that hold one of their literals."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import regex
+
+from gpu_forensics.parsers.catalogue import Catalogue
+from gpu_forensics.parsers.clock import find_time
+from gpu_forensics.parsers.evidence import Event, Origin
+from gpu_forensics.parsers.hosts import short_host
+from gpu_forensics.parsers.joblog.blocks import Block
+from gpu_forensics.parsers.joblog.prefixes import glued_origin, peel, tagged_rank
+from gpu_forensics.parsers.joblog.tracebacks import Traceback, Tracebacks
+from gpu_forensics.parsers.joblog.writers import Labels, group_keys
+from gpu_forensics.parsers.quoting import quote
+from gpu_forensics.parsers.signature import Signature
+
+ANY_EXCEPTION = "python.any_exception"
+_MESSAGE_CHARS = 4000
+_FLOOD_REPEATS = 200
+_RELAY_LINES = 400
+_REDRAWS = 40  # of one line, the pieces between carriage returns that are looked at
+
+
+@dataclass(slots=True)
+class _Line:
+    number: int
+    writer: int
+    origin: Origin
+    text: str
+    prefix: int
+    stored: str | None
+    traceback: Traceback | None
+    weight: int  # the lines of a flood that this one stands for
+
+
+class Matcher:
+    def __init__(
+        self, file: str, catalogue: Catalogue, origins: list[Origin], problems: list[str]
+    ) -> None:
+        self.events: list[Event] = []
+        self.boundaries: list[int] = []  # lines that mark a launch or an exit
+        self._file = file
+        self._catalogue = catalogue
+        self._origins = origins
+        self._problems = problems
+        self._tracebacks = Tracebacks()
+        self._any_exception = catalogue.signatures.index(catalogue.by_id[ANY_EXCEPTION])
+        self._seen: dict[object, Event] = {}
+        self._fruitless: Counter[int] = Counter()
+        self._remembered: dict[int, dict[str, str]] = {}
+        self._relaying: dict[int, Event] = {}
+        self._runaway: set[str] = set()
+
+    def add(self, block: Block, labels: Labels) -> None:
+        ends = self._tracebacks.find_ends(block, labels)
+        hits: dict[int, list[tuple[int, int, int]]] = {line: [] for line in ends}
+        for line, literal, end, weight in self._hits(block, labels):
+            hits.setdefault(line, []).append((literal, end, weight))
+        for line in sorted(hits):
+            before = len(self.events)
+            self._read_line(block, labels, line, hits[line], ends.get(line))
+            for literal, _, _ in hits[line]:
+                key = int(labels.writer[line]) << 16 | literal
+                self._fruitless[key] = 0 if len(self.events) > before else self._fruitless[key] + 1
+
+    def _hits(self, block: Block, labels: Labels) -> list[list[int]]:
+        """Line, literal, end and weight. Of a known flood, only its last hit in the block."""
+        literals, ends = (np.array(x, np.int64) for x in self._catalogue.find_literals(block.data))
+        lines = np.searchsorted(block.offsets, ends - 1, side="right") - 1
+        table = np.column_stack((lines, literals, ends, np.ones_like(lines)))
+        if len(table) > 10 * _FLOOD_REPEATS:
+            keys, last, groups, sizes = group_keys(labels.writer[lines] << 16 | literals)
+            # Each writer of a flood repeats itself less often when there are many of them.
+            enough = max(8, _FLOOD_REPEATS // len(keys))
+            flooding = np.array([self._fruitless[key] > enough for key in keys])
+            table[last[flooding], 3] = sizes[flooding]
+            wanted = ~flooding[groups]
+            wanted[last] = True
+            table = table[wanted]
+        rows: list[list[int]] = table.tolist()
+        return rows
+
+    def _read_line(
+        self,
+        block: Block,
+        labels: Labels,
+        index: int,
+        hits: list[tuple[int, int, int]],
+        traceback: Traceback | None,
+    ) -> None:
+        writer, start = int(labels.writer[index]), int(block.starts[index])
+        pieces = _pieces(block.data, start, int(block.offsets[index + 1]), hits, self._catalogue)
+        if traceback:
+            pieces.setdefault(start, set()).add(self._any_exception)
+        weight = max((weight for _, _, weight in hits), default=1)
+        for begin in sorted(pieces):
+            data = block.data[begin : min(begin + _MESSAGE_CHARS, int(block.offsets[index + 1]))]
+            text = data.partition(b"\r")[0].rstrip(b"\n").decode(errors="replace")
+            origin, prefix = self._origins[writer], int(labels.prefix[index])
+            if begin > start:
+                inner, prefix, _ = peel(text)
+                origin = _nested(origin, inner)
+            number, stored = block.first_line + index, block.stored_line(index)
+            line = _Line(number, writer, origin, text, prefix, stored, traceback, weight)
+            for signature, match in self._matches(line, sorted(pieces[begin])):
+                self._record(line, signature, match)
+
+    def _matches(
+        self, line: _Line, candidates: list[int]
+    ) -> Iterator[tuple[Signature, regex.Match[str]]]:
+        """Every fact that matches, and the best of the other signatures."""
+        message = line.text[line.prefix :]
+        if message.startswith(("+ ", "++ ")):  # a shell's trace of a command
+            return
+        relay = self._relay(line)
+        if relay:
+            message = message.lstrip()
+        judged = not relay and _is_source_code(message)
+        for index in candidates:
+            signature = self._catalogue.signatures[index]
+            if (judged and signature.role != "fact") or signature.id in self._runaway:
+                continue
+            try:
+                match = signature.search(line.text if signature.whole_line else message)
+            except TimeoutError:
+                self._runaway.add(signature.id)
+                self._problems.append(f"signature {signature.id} ran too long and was dropped")
+                continue
+            if match:
+                judged |= signature.role != "fact"
+                yield signature, match
+
+    def _relay(self, line: _Line) -> Event | None:
+        """The entry of a launcher's summary under which this indented line stands."""
+        entry = self._relaying.get(line.writer)
+        if entry and line.number - entry.line < _RELAY_LINES and line.text[line.prefix :][:1] == " ":
+            return entry
+        return None
+
+    def _record(self, line: _Line, signature: Signature, match: regex.Match[str]) -> None:
+        fields = {name: value for name, value in match.groupdict().items() if value is not None}
+        if signature.remember:
+            self._remembered.setdefault(line.writer, {}).update(fields)
+            self._relaying.pop(line.writer, None)
+            return
+        if signature.recall:
+            fields = self._remembered.pop(line.writer, {}) | fields
+        at = len(line.text) - len(match.string) + match.start()
+        relay = self._relay(line) if signature.role in ("cause", "echo") else None
+        origin = _relayed_origin(line.origin, relay) if relay else _own_origin(line, at, fields)
+        if line.traceback and line.traceback.survived and signature.role in ("cause", "echo"):
+            signature = self._catalogue.by_id["python.survived_exception"]
+        if signature.marks:
+            self.boundaries.append(line.number)
+        key = origin, signature.id, len(self.boundaries), *fields.values()
+        if event := self._seen.get(key):
+            event.count += line.weight
+            event.last_line = line.number
+            event.raised |= bool(line.traceback)
+            return
+        event = self._seen[key] = Event(
+            *(self._file, line.number, origin, _shown(line, at)),
+            time=find_time(fields.get("time") or line.text),
+            signature=signature,
+            fields=fields,
+            count=line.weight,
+            last_line=line.number,
+            raised=bool(line.traceback or relay),
+            relayed=bool(relay),
+            where=line.traceback.where if line.traceback else None,
+        )
+        self.events.append(event)
+        if signature.recall:
+            self._relaying[line.writer] = event
+
+
+def _pieces(
+    data: bytes, start: int, end: int, hits: list[tuple[int, int, int]], catalogue: Catalogue
+) -> dict[int, set[int]]:
+    """The signatures to try, by the offset of the piece of the line that holds their literal."""
+    pieces: dict[int, set[int]] = {}
+    for literal, at, _ in hits if len(hits) <= _REDRAWS else hits[:_REDRAWS] + hits[-_REDRAWS:]:
+        begin = max(start, data.rfind(b"\r", start, min(at, end)) + 1)
+        if at - begin > _MESSAGE_CHARS - 500:
+            begin = at - 500
+        pieces.setdefault(begin, set()).update(catalogue.owners[literal])
+    return pieces
+
+
+def _is_source_code(message: str) -> bool:
+    """A traceback's quoted source, which often spells out the very error that it raises."""
+    code = ("raise ", "assert ", "return ", "logger.", "print(", 'f"', "except ", "if ")
+    return message.startswith("  ") and message.lstrip(" │|❱0123456789").startswith(code)
+
+
+def _nested(outer: Origin, inner: Origin) -> Origin:
+    if inner[2:] == Origin()[2:]:
+        return outer
+    return inner._replace(label=inner.label or outer.label, task=outer.task)
+
+
+def _own_origin(line: _Line, at: int, fields: dict[str, str]) -> Origin:
+    before = line.text[line.prefix : at]
+    if not before:
+        return line.origin
+    origin = glued_origin(line.origin, before)
+    if origin.rank is None and "group_rank" not in fields and "c10d" not in before and ".cpp" not in before:
+        return origin._replace(rank=tagged_rank(before))
+    return origin
+
+
+def _relayed_origin(origin: Origin, entry: Event) -> Origin:
+    host = entry.fields.get("host")
+    named: dict[str, Any] = {name: entry.number(name) for name in ("rank", "local_rank", "pid")}
+    return origin._replace(host=short_host(host) if host else None, **named)
+
+
+def _shown(line: _Line, at: int) -> str:
+    """The message without its prefixes, or from the match on when much text leads up to it."""
+    start = min(at, line.prefix)
+    if at - start > 60 and "Error" not in line.text[start:at]:
+        start = at
+    return quote(line.text[start:], at - start, line.stored)

@@ -1,0 +1,100 @@
+"""Peeling the stacked prefixes that launchers and loggers put before a message.
+
+    2025-03-01T12:00:00.1Z  3: [default1]:[rank25]: RuntimeError: ...
+"""
+
+import re
+from typing import Any, NamedTuple
+
+from gpu_forensics.parsers.evidence import Origin
+from gpu_forensics.parsers.hosts import short_host
+
+_N = r"\d{1,7}"
+_STAMP = r"20\d\d[-/]\d\d[-/]\d\d[T _]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_NCCL = rf"(?P<host>[A-Za-z0-9][\w.-]*):(?P<pid>{_N}):\d+ \[\d+\] "
+# Launchers' labels look like ordinary text, so they count only before any other identity.
+_OUTER = [
+    rf"(?:P\d+ )? {{0,6}}(?P<task>{_N}):(?: |$)",
+    rf"\[(?P<task>{_N})\] ",
+    r"\[pod/(?P<label>[\w.-]+)/[\w.-]+\] ",
+    r"\[(?P<label>[a-z][a-z0-9.]*(?:-[a-z0-9.]+)+)\] ",
+    r"(?P<label>[a-z][\w.-]*[-_]\d+) +\| ",
+    r"(?P<label>localhost|\d+(?:\.\d+){3}|(?=[\w.-]*[\d-])[A-Za-z][\w.-]*(?<!Error)(?<!\.py))"
+    rf"(?: (?P<task>{_N}))?:(?: |$)",
+]
+_INNER = [
+    rf" ?\[?{_STAMP}\]?:? ?(?:std(?:out|err) [FP] )?",
+    rf"(?:\w{{3}} \w{{3}} +\d+ [\d:]{{8}} \d{{4}})?\[[\w@.-]+,(?P<task>{_N})\]"
+    rf"(?:\[(?P<host>[\w.-]+):(?P<pid>{_N})\])?<std\w+>: ?",
+    rf"\[rank(?P<rank>{_N})\]: ?",
+    rf"\[(?:rank|RANK)[ :=_]{{0,2}}(?P<rank>{_N})(?:/\d+)?\]:? ?",
+    rf"\[[A-Za-z_]+(?P<local_rank>\d{{1,2}})\]: ?",
+    rf"\((?:[\w.:\[\] ]*? )?(?:rank=(?P<rank>{_N}) )?pid=(?P<pid>{_N})"
+    r"(?:, ip=(?P<label>[\d.]+))?\) ",
+    r"(?:ERROR|INFO|WARNING) \d\d-\d\d [\d:.]+ \[?[\w./]+:\d+\] ",
+    r"[IWEF]\d{4} [\d:.]+ +\d+ [\w./-]+:\d+\] ",
+    _NCCL,
+]
+_OUTER_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _OUTER]
+_INNER_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _INNER]
+_GLUED = re.compile(
+    rf"\[rank(?P<rank>{_N})\]:|\[default(?P<local_rank>\d\d?)\]:|(?<![\w.-]){_NCCL}", re.ASCII
+)
+_LOGGER_TAG = re.compile(
+    rf"(?i)(?:[\[(|]|- ) ?(?:global[ _])?rank[ :=_]{{0,2}}({_N})(?:/\d+)? ?(?:[\])|:]|- )"
+    rf"|(?<=\d) TP({_N})(?: EP\d+)?\]",
+    re.ASCII,
+)
+_MAX_PREFIXES = 8
+
+
+class Peeled(NamedTuple):
+    origin: Origin
+    end: int
+    spans: list[tuple[int, int]]  # the characters that tell one writer from another
+
+
+def peel(line: str) -> Peeled:
+    found: dict[str, Any] = {}
+    spans: list[tuple[int, int]] = []
+    end = 0
+    for _ in range(_MAX_PREFIXES):
+        match = _next_prefix(line, end, outer=found.keys() <= {"label"}, labelled=bool(found))
+        if not match:
+            break
+        for name, value in match.groupdict().items():
+            if value is not None:
+                found[name] = _typed(name, value)
+                spans.append(match.span(name))
+        end = match.end()
+    return Peeled(Origin(**found), end, spans)
+
+
+def _next_prefix(line: str, at: int, outer: bool, labelled: bool) -> re.Match[str] | None:
+    for pattern in _INNER_PATTERNS:
+        if match := pattern.match(line, at):
+            return match
+    if outer:
+        for pattern in _OUTER_PATTERNS[: 1 if labelled else None]:
+            if match := pattern.match(line, at):
+                return match
+    return None
+
+
+def _typed(name: str, value: str) -> str | int:
+    return short_host(value) if name in ("label", "host") else int(value)
+
+
+def glued_origin(origin: Origin, before: str) -> Origin:
+    """The writer of text that another writer's unfinished line runs into."""
+    for match in _GLUED.finditer(before):
+        found: dict[str, Any] = {k: _typed(k, v) for k, v in match.groupdict().items() if v}
+        kept = origin.local_rank if match.start() == 0 else None
+        origin = Origin(origin.label, origin.task, **{"local_rank": kept, **found})
+    return origin
+
+
+def tagged_rank(before: str) -> int | None:
+    """The rank in an application's own logger prefix, such as `INFO [rank 3]`."""
+    match = _LOGGER_TAG.search(before, 0, 160)
+    return int(match[1] or match[2]) if match else None

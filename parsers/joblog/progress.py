@@ -1,0 +1,77 @@
+"""Training progress: Megatron, Hugging Face, Lightning, tqdm and plain "step N" lines.
+
+    iteration  120/ 5000 | elapsed time per iteration (ms): 1003.2 | lm loss: 2.1E+00 |
+    {'loss': 1.91, 'learning_rate': 2e-05, 'epoch': 0.3}
+    Epoch 1:  45%|####5     | 450/1000 [05:00<06:06,  1.50it/s, loss=0.3]
+"""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gpu_forensics.parsers.clock import find_time
+from gpu_forensics.parsers.evidence import Progress, Row
+from gpu_forensics.parsers.joblog.blocks import Block, Ints
+
+_COUNTER = r"(?:\b|global_|train_)(?:step|iter|iteration|update|batch|epoch)[ :=#'\"(\[]+\d+"
+_IS_PROGRESS = (
+    rf"(?i){_COUNTER}(?: ?/ *\d| of \d|.*(?:loss|\blr\b|time|/s\b|s/it|tokens)|(?: done)?\s*$)"
+    r"|(?:\b|train_|val_|eval_)loss['\"]?(?:: *|=| +)-?\d+\.\d|\d%\||\dit \["
+)
+_STEP = re.compile(
+    r"(?i)(?:\b|global_|train_)(?:step|iter|iteration|update|batch)[ :=#'\"(\[]+(\d[\d,]{0,12})"
+    r"(?<!,)(?: ?(?:/| of) *(\d[\d,]{0,12})(?<!,))?"
+)
+_EPOCH = re.compile(r"(?i)\bepoch[ :=#'\"(\[]+(\d{1,9})(?: ?/ *(\d{1,9}))?")
+_BAR = re.compile(r"\| *(\d{1,12})/(\d{1,12}) \[|(\d{1,12})it \[")
+_NUMBER = r"(\d{1,12}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)"
+_LOSS = re.compile(rf"(?i)loss['\"]?[ :=]+(-?{_NUMBER}|nan|inf)")
+_STEP_TIMES = [  # pattern, and the conversion of its number to seconds
+    (re.compile(rf"per iteration \(ms\): *{_NUMBER}"), lambda ms: ms / 1000),
+    (re.compile(rf"{_NUMBER} ?ms/(?:it|step|batch)"), lambda ms: ms / 1000),
+    (re.compile(rf"{_NUMBER} ?s(?:ec)?/(?:it|step|batch)"), lambda seconds: seconds),
+    (re.compile(rf"{_NUMBER} ?(?:it|steps?)/s"), lambda rate: 1 / rate),
+    (re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?)?(?:time|dt)\W{{1,3}}{_NUMBER} ?ms"), lambda ms: ms / 1000),
+    (re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time(?=\W+[\d.]+ ?s?\b(?!:)))\W{{1,3}}{_NUMBER}"), lambda seconds: seconds),
+]
+
+
+def find_progress(block: Block, lines: Ints) -> NDArray[np.bool_]:
+    """Which of these lines report progress."""
+    if not len(lines):
+        return np.zeros(0, bool)
+    buffers = [None, pa.py_buffer(block.offsets), pa.py_buffer(block.data)]
+    texts = pa.Array.from_buffers(pa.large_binary(), len(block), buffers)
+    if len(lines) < len(block):
+        chosen = pa.Array.from_buffers(pa.int64(), len(lines), [None, pa.py_buffer(lines)])
+        texts = pc.call_function("array_take", [texts, chosen])
+    bits = pc.match_substring_regex(texts, _IS_PROGRESS).buffers()[1]
+    flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(lines), bitorder="little")
+    return flags.view(bool)
+
+
+def parse_progress(row: Row, message: str) -> Progress | None:
+    """`row` says where the line is; `message` is the whole of its last redraw."""
+    bar = _BAR.search(message)
+    counter = bar or _STEP.search(message)
+    loss = _LOSS.search(message)
+    if not counter and message.startswith("   "):  # source code in a traceback
+        return None
+    if not bar and not loss and re.search(r"Error|Exception|[Tt]imeout|[Tt]imed out|[Ff]ailed", message):
+        return None
+    progress = Progress(row.file, row.line, row.origin, row.text, row.time, is_bar=bool(bar))
+    progress.time = find_time(message) or row.time
+    if counter := counter or _EPOCH.search(message):
+        progress.step = int((counter[1] or counter[3]).replace(",", ""))
+        progress.total = int(counter[2].replace(",", "")) if counter[2] else None
+    if (epoch := _EPOCH.search(message)) and counter and counter.re is _STEP:
+        progress.is_bar = epoch[1] != epoch[2]  # the count starts again with each epoch
+    progress.loss = float(loss[1]) if loss else None
+    for pattern, to_seconds in _STEP_TIMES:
+        if (found := pattern.search(message)) and float(found[1]):
+            progress.seconds = to_seconds(float(found[1]))
+            break
+    return progress

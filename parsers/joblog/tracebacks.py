@@ -1,0 +1,99 @@
+"""Following Python tracebacks to their last line, through other writers' lines."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpu_forensics.parsers.joblog.blocks import Block
+from gpu_forensics.parsers.joblog.writers import Labels
+
+HEADER = b"Traceback (most recent call last)"
+_MAX_LINES = 600
+_MAX_STRAY_LINES = 12
+_FRAME = re.compile(rb'File "([^"]+)", line (\d+)(?:, in (\S+))?')
+_LIBRARY = re.compile(rb"-packages/|/lib/python\d|^<|/bin/")
+_EXCEPTION = re.compile(rb"(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?\s*$|\(\w+\): )")
+# The interpreter prints these and goes on.
+_SURVIVED_LEAD = re.compile(
+    rb"Exception ignored|Error in atexit|--- Logging error|\b(?:WARN(?:ING)?|DEBUG)\b.*(?:[Ee]rror|fail)"
+    rb"|[Ii]mport\w* .*fail|[Ff]ailed to import|[Rr]etrying|[Ww]ill retry|[Ff]alling back"
+)
+_SURVIVED_FRAME = (b"_run_finalizers", b"__del__", b"_exitfunc", b"_exit_function")
+_CHAINED = (b"During handling of the above", b"The above exception was the direct")
+
+
+@dataclass(slots=True)
+class Traceback:
+    survived: bool
+    where: str | None = None
+    lines: int = 0
+    stray_lines: int = 0
+
+
+class Tracebacks:
+    def __init__(self) -> None:
+        self._open: dict[int, Traceback] = {}
+        self._last_survived: dict[int, bool] = {}
+
+    def find_ends(self, block: Block, labels: Labels) -> dict[int, Traceback]:
+        """The lines of the block that name a raised exception."""
+        ends: dict[int, Traceback] = {}
+        carried, self._open = self._open, {}
+        for writer, traceback in carried.items():
+            self._follow(block, labels, writer, 0, traceback, ends)
+        at = block.data.find(HEADER)
+        while at >= 0:
+            line = int(np.searchsorted(block.offsets, at, side="right")) - 1
+            writer = int(labels.writer[line])
+            survived = self._last_survived[writer] = self._is_survived(block, labels, line, at)
+            self._follow(block, labels, writer, line + 1, Traceback(survived), ends)
+            at = block.data.find(HEADER, int(block.offsets[line + 1]))
+        return ends
+
+    def _is_survived(self, block: Block, labels: Labels, line: int, at: int) -> bool:
+        writer, first = int(labels.writer[line]), max(0, line - 40)
+        before = first + np.flatnonzero(labels.writer[first:line] == writer)[-2:]
+        texts = [block.line(index)[:400] for index in before.tolist()]
+        if any(mark in text for text in texts for mark in _CHAINED):
+            return self._last_survived.get(writer, False)
+        own = block.data[max(int(block.starts[line]), at - 400) : at]
+        if _SURVIVED_LEAD.search(own):
+            return True
+        return bool(texts) and any(
+            mark in texts[-1] for mark in (b"Exception ignored", b"in atexit", b"--- Logging error")
+        )
+
+    def _follow(
+        self,
+        block: Block,
+        labels: Labels,
+        writer: int,
+        start: int,
+        traceback: Traceback,
+        ends: dict[int, Traceback],
+    ) -> None:
+        own = start + np.flatnonzero(labels.writer[start:] == writer)[: _MAX_LINES - traceback.lines]
+        for line in own.tolist():
+            message = block.line(line)[labels.prefix[line] :][:1000]
+            traceback.lines += 1
+            if HEADER in message:  # another process's, unlabelled; its own walk takes over
+                return
+            if frame := _FRAME.search(message):
+                _note_frame(traceback, frame)
+            elif traceback.lines > 1 and _EXCEPTION.match(message):
+                ends[line] = traceback
+                return
+            elif message[:1] not in b" \t":
+                traceback.stray_lines += 1
+            if traceback.stray_lines > _MAX_STRAY_LINES:
+                return
+        if traceback.lines < _MAX_LINES:
+            self._open[writer] = traceback
+
+
+def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:
+    traceback.survived |= frame[3] in _SURVIVED_FRAME
+    if not _LIBRARY.search(frame[1]):
+        function = b" in " + frame[3] if frame[3] else b""
+        traceback.where = (frame[1] + b":" + frame[2] + function).decode(errors="replace")

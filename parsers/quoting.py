@@ -1,0 +1,58 @@
+"""Choosing the piece of a line that a verdict may show."""
+
+import re
+
+MAX_QUOTE = 320
+_LEAD_IN = 140
+_UNSHOWABLE = re.compile(
+    r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0a-\x1f\x7f-\x9f]"
+    r"|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffd]"
+)
+_JSON_ESCAPE = re.compile(r'\\u[0-9a-fA-F]{4}(?:\[[0-9;]*m)?|\\.|"')
+SECRET = re.compile(
+    r"(?i:(?:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key|credentials?|signature)"
+    r"[\"']?(?:\s*[=:]\s*[\"']?)|--(?:\w+[_-])*(?:token|password|secret|api[_-]key)[ =]|bearer )"
+    r"(?P<value>[\w.+/=~@!$%^*-]{6,})"
+    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|glpat-|xox[abp]-|wandb_v1_|eyJ)[\w.-]{16,}"
+    r"|\bA[KS]IA[0-9A-Z]{16})"
+    r"|://[^/\s:@]+:(?P<password>[^/\s@]+)@"
+)
+
+
+def quote(text: str, at: int = 0, raw: str | None = None) -> str:
+    """A verbatim piece around position `at`, short of escapes and secrets.
+
+    `raw` is the line as stored, when `text` was cleaned of colours or a JSON wrapper.
+    """
+    start = 0 if at <= _LEAD_IN else at
+    text, at = text[start : start + 4 * MAX_QUOTE], at - start
+    low, high = 0, len(text)
+    for begin, end in _hidden_spans(text):
+        if end <= at:
+            low = max(low, end)
+        elif begin > at:
+            high = min(high, begin)
+        else:
+            low = max(low, end)
+    piece = text[low : max(low, high)][:MAX_QUOTE].strip()
+    return piece if raw is None or piece in raw else _stored_part(piece, raw)
+
+
+def _hidden_spans(text: str) -> list[tuple[int, int]]:
+    spans = [] if text.isprintable() and text.isascii() else [
+        found.span() for found in _UNSHOWABLE.finditer(text)
+    ]
+    return spans + [found.span(found.lastgroup or 0) for found in SECRET.finditer(text)]
+
+
+def _stored_part(piece: str, raw: str) -> str:
+    from difflib import SequenceMatcher
+
+    parts = [part for run in _UNSHOWABLE.split(raw) for part in _JSON_ESCAPE.split(run)]
+    if whole := [part.strip() for part in parts if part.strip() and part.strip() in piece]:
+        best = max(whole, key=len)
+        if 2 * len(best) >= len(piece):
+            return best
+    window = raw[: 16 * MAX_QUOTE]
+    common = SequenceMatcher(None, piece, window, autojunk=False).find_longest_match()
+    return max([piece[common.a : common.a + common.size].strip(), *whole], key=len)

@@ -1,0 +1,217 @@
+"""Reading many files, or the stretches of a large one, on all cores."""
+
+import gc
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+from gpu_forensics.parsers import formats, limits
+from gpu_forensics.parsers.catalogue import Catalogue
+from gpu_forensics.parsers.evidence import Event, ParsedFile
+from gpu_forensics.parsers.joblog.scanner import scan_log
+from gpu_forensics.parsers.sources import Source
+from gpu_forensics.parsers.unpack import HEAD_BYTES, Budget, Stream, is_packed, unpack
+
+OnProgress = Callable[[int, int], None]  # bytes read, and bytes in all
+
+STRETCH_BYTES = 32 << 20  # less than this is not worth another core
+_FILE_COST = 100_000  # opening and closing a file takes as long as reading this many bytes
+
+
+@dataclass(frozen=True, slots=True)
+class _Task:
+    source: Source
+    stretch: tuple[int, int] | None = None
+
+    @property
+    def size(self) -> int:
+        return self.stretch[1] - self.stretch[0] if self.stretch else self.source.size
+
+
+class _Reader:
+    def __init__(self, catalogue: Catalogue, on_bytes: Callable[[int], None]) -> None:
+        self._catalogue = catalogue
+        self._on_bytes = on_bytes
+
+    def read_batch(self, tasks: list[_Task]) -> list[list[ParsedFile]]:
+        return [self._read(task) for task in tasks]
+
+    def _read(self, task: _Task) -> list[ParsedFile]:
+        source = task.source
+        if source.problem:
+            return [ParsedFile(source.name, "unreadable", [source.problem])]
+        try:
+            if source.path is None:
+                return self._read_whole(source, sys.stdin.buffer)
+            with source.path.open("rb") as file:
+                if task.stretch:
+                    return [self._read_stretch(source, file, *task.stretch)]
+                return self._read_whole(source, file)
+        except OSError as error:
+            return [ParsedFile(source.name, "unreadable", [error.strerror or str(error)])]
+
+    def _read_whole(self, source: Source, file: IO[bytes]) -> list[ParsedFile]:
+        budget = Budget.for_size(source.size)
+
+        def fetch(size: int) -> bytes:
+            data = file.read(size)
+            self._on_bytes(len(data))
+            if not source.size:  # a pipe's size is known only as it is read
+                budget.allowed += len(data) * limits.EXPANSION_RATIO
+            return data
+
+        stream = Stream(source.name, fetch, seekable=file if source.size else None)
+        return [formats.parse(plain, self._catalogue) for plain in unpack(stream, budget)]
+
+    def _read_stretch(self, source: Source, file: IO[bytes], start: int, end: int) -> ParsedFile:
+        def read(size: int) -> bytes:
+            data = file.read(min(size, end - file.tell()))
+            self._on_bytes(len(data))
+            return data
+
+        file.seek(start)
+        parsed = ParsedFile(source.name, formats.LOG)
+        scan_log(parsed, read, self._catalogue)
+        return parsed
+
+
+def read_files(
+    sources: Sequence[Source],
+    catalogue: Catalogue,
+    on_progress: OnProgress | None = None,
+    workers: int | None = None,
+) -> list[ParsedFile]:
+    total = sum(source.size for source in sources)
+    workers = min(workers or usable_cores(), (total + _FILE_COST * len(sources)) // STRETCH_BYTES)
+    report = on_progress or (lambda _done, _total: None)
+    with _collector_paused():
+        if workers < 2 or any(source.path is None for source in sources):
+            tasks = [_Task(source) for source in sources]
+            results = _read_here(tasks, catalogue, lambda done: report(done, total))
+        else:
+            tasks = [task for source in sources for task in _split(source, workers)]
+            results = _read_in_pool(tasks, catalogue, workers, lambda done: report(done, total))
+    files: list[ParsedFile] = []
+    for task, parsed in zip(tasks, results, strict=True):
+        if task.stretch and task.stretch[0]:
+            _append(files[-1], parsed[0])
+        else:
+            files += parsed
+    return files
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles; collecting them would double its cost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_here(
+    tasks: list[_Task], catalogue: Catalogue, report: Callable[[int], None]
+) -> list[list[ParsedFile]]:
+    done = 0
+
+    def on_bytes(size: int) -> None:
+        nonlocal done
+        done += size
+        report(done)
+
+    return _Reader(catalogue, on_bytes).read_batch(tasks)
+
+
+def _split(source: Source, workers: int) -> list[_Task]:
+    """A large plain log as stretches that end at line ends."""
+    parts = min(workers, source.size // STRETCH_BYTES)
+    if parts < 2 or source.path is None or source.problem:
+        return [_Task(source)]
+    cuts = {0, source.size}
+    try:
+        with source.path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+            if is_packed(head) or formats.sniff(head) != formats.LOG:
+                return [_Task(source)]
+            for part in range(1, parts):
+                file.seek(source.size * part // parts)
+                if file.readline(limits.LINE_BYTES).endswith(b"\n"):
+                    cuts.add(min(file.tell(), source.size))
+    except OSError:
+        return [_Task(source)]
+    ordered = sorted(cuts)
+    return [_Task(source, stretch) for stretch in zip(ordered, ordered[1:], strict=False)]
+
+
+_forked_reader: _Reader  # set in each forked worker
+
+
+def _adopt(reader: _Reader) -> None:
+    global _forked_reader
+    _forked_reader = reader
+
+
+def _read_batch_in_fork(tasks: list[_Task]) -> list[list[ParsedFile]]:
+    return _forked_reader.read_batch(tasks)
+
+
+def _read_in_pool(
+    tasks: list[_Task], catalogue: Catalogue, workers: int, report: Callable[[int], None]
+) -> list[list[ParsedFile]]:
+    done: Any = multiprocessing.RawValue("q", 0)  # a lost update only makes the bar lag
+
+    def on_bytes(size: int) -> None:
+        done.value += size
+
+    reader = _Reader(catalogue, on_bytes)
+    pool: futures.Executor
+    # Spawning would re-run the caller's script, and forking is safe only without threads.
+    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    if sys.platform == "linux" and alone:
+        context = multiprocessing.get_context("fork")
+        pool = futures.ProcessPoolExecutor(workers, context, _adopt, (reader,))
+        work = _read_batch_in_fork
+    else:
+        pool, work = futures.ThreadPoolExecutor(workers), reader.read_batch
+    with pool:
+        pending = [pool.submit(work, batch) for batch in _batches(tasks)]
+        while futures.wait(pending, timeout=0.2).not_done:
+            report(done.value)
+        return [parsed for future in pending for parsed in future.result()]
+
+
+def _batches(tasks: list[_Task]) -> Iterator[list[_Task]]:
+    batch: list[_Task] = []
+    cost = 0
+    for task in tasks:
+        batch.append(task)
+        cost += task.size + _FILE_COST
+        if cost >= STRETCH_BYTES // 4:
+            yield batch
+            batch, cost = [], 0
+    if batch:
+        yield batch
+
+
+def _append(file: ParsedFile, stretch: ParsedFile) -> None:
+    for table in stretch.rows.tables():
+        for row in table:
+            row.line += file.lines
+            if isinstance(row, Event):
+                row.last_line += file.lines
+    file.rows.extend(stretch.rows)
+    file.lines += stretch.lines
+    file.problems += [problem for problem in stretch.problems if problem not in file.problems]

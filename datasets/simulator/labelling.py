@@ -56,6 +56,9 @@ class _Reading:
             if story.fault == "node_down":
                 return ["node_down", "hang_not_entered"]
             return ["hang_not_entered", story.fault]
+        if story.fault == "node_down" and self._any(Shows.CULPRIT_ADDRESS):
+            # To its peers, a dead host and a dead link look the same.
+            return ["node_down", "net_link", "unknown"]
         if self._any(Shows.WAIT) and family_of(story.fault) == "hang":
             return [story.fault, *FAMILIES["hang"], "unknown"]
         if self._any(Shows.STOP) and symptom.stops_the_job:

@@ -35,6 +35,10 @@ def write_progress(log: Transcript) -> None:
             log.worker(
                 worker, job.time_of_step(step), _step_line(log, worker, step, loss), shows, stream
             )
+    if len(steps) > 2 and log.rng.random() < 0.4:
+        saved = log.rng.choice(steps[:-1])
+        text = f"Saving checkpoint at step {saved} to /scratch/ckpt"
+        log.worker(job.workers[0], job.time_of_step(saved) + 0.01, text, stream="stdout")
     if symptom.site == "checkpoint":
         log.worker(
             job.workers[0],

@@ -1,8 +1,7 @@
 """Runs with no error of their own: they hang, are stopped, finish or trail off."""
 
 from ..job import Job
-from ..symptom import ALL, HOST, on_gloo, on_nccl
-from ..symptom import Symptom as S
+from ..symptom import ALL, HOST, Symptom, on_gloo, on_nccl
 
 _HANGS = ("hang_not_entered", "hang_in_transfer", "hang_inconsistent")
 
@@ -15,23 +14,23 @@ def _interactive(job: Job) -> bool:
     return not job.scheduler and job.launcher != "kubernetes"
 
 
-_STALL_UNTIL_TIME_LIMIT = S(
+_STALL_UNTIL_TIME_LIMIT = Symptom(
     ending="stall", spread="silent", notice="time_limit", also=_HANGS, when=_scheduled, weight=1.5
 )
 
-SYMPTOMS: dict[str, tuple[S, ...]] = {
+SYMPTOMS: dict[str, tuple[Symptom, ...]] = {
     "hang_not_entered": (
-        S(ending="stall", scopes=("rank", "rank", "rank", "few", "host"), weight=7),
-        S(ending="stall", site="checkpoint", scopes=("rank_zero",), weight=2),
-        S(ending="stall", spread="barrier", when=lambda job: job.size > 2, weight=0.7),
-        S(ending="stall", site="first_collective", weight=0.4),
+        Symptom(ending="stall", scopes=("rank", "rank", "rank", "few", "host"), weight=7),
+        Symptom(ending="stall", site="checkpoint", scopes=("rank_zero",), weight=2),
+        Symptom(ending="stall", spread="barrier", when=lambda job: job.size > 2, weight=0.7),
+        Symptom(ending="stall", site="first_collective", weight=0.4),
         _STALL_UNTIL_TIME_LIMIT,
     ),
     "hang_inconsistent": (
-        S(ending="wait", spread="other_operation", when=on_nccl, weight=3),
-        S(ending="wait", spread="other_size", when=on_nccl, weight=3),
-        S(ending="wait", spread="checked_mismatch"),
-        S(
+        Symptom(ending="wait", spread="other_operation", when=on_nccl, weight=3),
+        Symptom(ending="wait", spread="other_size", when=on_nccl, weight=3),
+        Symptom(ending="wait", spread="checked_mismatch"),
+        Symptom(
             printed=(
                 "terminate called after throwing an instance of 'gloo::EnforceNotMet'\n"
                 "  what():  [enforce fail at "
@@ -44,13 +43,13 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
         ),
     ),
     "hang_in_transfer": (
-        S(ending="wait", weight=6),
-        S(ending="wait", spread="left_behind", when=on_nccl, weight=2),
+        Symptom(ending="wait", weight=6),
+        Symptom(ending="wait", spread="left_behind", when=on_nccl, weight=2),
         _STALL_UNTIL_TIME_LIMIT,
     ),
     "preempted": (
-        S(ending="stall", scopes=ALL, notice="preempted", weight=2),
-        S(
+        Symptom(ending="stall", scopes=ALL, notice="preempted", weight=2),
+        Symptom(
             printed="Received SIGTERM: preemption notice, saving a checkpoint at step {step}",
             ending="stall",
             scopes=ALL,
@@ -58,8 +57,8 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
         ),
     ),
     "time_limit": (
-        S(ending="stall", scopes=ALL, notice="time_limit", weight=6),
-        S(
+        Symptom(ending="stall", scopes=ALL, notice="time_limit", weight=6),
+        Symptom(
             ending="finish",
             scopes=ALL,
             notice="time_limit",
@@ -69,8 +68,8 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
         ),
     ),
     "cancelled": (
-        S(ending="stall", scopes=ALL, notice="cancelled", weight=2),
-        S(
+        Symptom(ending="stall", scopes=ALL, notice="cancelled", weight=2),
+        Symptom(
             "KeyboardInterrupt",
             ending="stall",
             signal=2,
@@ -79,13 +78,13 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             notice="cancelled",
             when=_interactive,
         ),
-        S(ending="stall", signal=1, scopes=ALL, notice="cancelled", when=_interactive),
+        Symptom(ending="stall", signal=1, scopes=ALL, notice="cancelled", when=_interactive),
     ),
-    "none": (S(ending="finish", scopes=ALL),),
+    "none": (Symptom(ending="finish", scopes=ALL),),
     "unknown": (
-        S(ending="vanish", scopes=ALL),
-        S(ending="vanish", site="first_collective", scopes=ALL, weight=0.3),
-        S(
+        Symptom(ending="vanish", scopes=ALL),
+        Symptom(ending="vanish", site="first_collective", scopes=ALL, weight=0.3),
+        Symptom(
             ending="signal",
             signal=9,
             scopes=HOST,

@@ -1,14 +1,13 @@
 """Links that break, and networks that were never set up right."""
 
-from ..symptom import ALL, HOST, HOST_OR_ALL, on_efa, on_gloo, on_nccl, on_verbs
-from ..symptom import Symptom as S
+from ..symptom import ALL, HOST, HOST_OR_ALL, Symptom, on_efa, on_gloo, on_nccl, on_verbs
 
-SYMPTOMS: dict[str, tuple[S, ...]] = {
+SYMPTOMS: dict[str, tuple[Symptom, ...]] = {
     # With a broken link, the culprit's own transport error is written like its peers'.
     "net_link": (
-        S(ending="watchdog", spread="broken_link", scopes=HOST, when=on_nccl, weight=2),
-        S(spread="broken_link", site="collective", scopes=HOST, when=on_gloo),
-        S(
+        Symptom(ending="watchdog", spread="broken_link", scopes=HOST, when=on_nccl, weight=2),
+        Symptom(spread="broken_link", site="collective", scopes=HOST, when=on_gloo),
+        Symptom(
             warning="transport/net_ib.cc:203 {port_error}",
             ending="watchdog",
             spread="broken_link",
@@ -16,7 +15,7 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             when=on_verbs,
             weight=3,
         ),
-        S(
+        Symptom(
             warning=(
                 "transport/net_ib.cc:181 NET/IB : mlx5_{local}:1 async fatal event: local "
                 "catastrophic error"
@@ -27,14 +26,14 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
         ),
     ),
     "net_setup": (
-        S(
+        Symptom(
             warning="bootstrap.cc:48 Bootstrap : no socket interface found",
             nccl_result=3,
             site="first_collective",
             scopes=HOST_OR_ALL,
             when=on_nccl,
         ),
-        S(
+        Symptom(
             warning="misc/socket.cc:484 {connect_failure}",
             nccl_result=2,
             site="first_collective",
@@ -42,7 +41,7 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             when=on_nccl,
             weight=2,
         ),
-        S(
+        Symptom(
             warning=(
                 "misc/ibvwrap.cc:262 Call to ibv_reg_mr failed with error Cannot allocate memory"
             ),
@@ -52,7 +51,7 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             scopes=HOST_OR_ALL,
             when=on_verbs,
         ),
-        S(
+        Symptom(
             warning=(
                 "misc/ibvwrap.cc:190 Call to ibv_create_cq failed with error Cannot allocate memory"
             ),
@@ -61,7 +60,7 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             scopes=HOST_OR_ALL,
             when=on_verbs,
         ),
-        S(
+        Symptom(
             warning=(
                 "misc/ibvwrap.cc:302 Call to ibv_modify_qp failed with 110 Connection timed "
                 "out, on dev mlx5_{local}:1, curr state INIT, next state RTR, local GID index "
@@ -73,7 +72,7 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             also=("net_link",),
             when=on_verbs,
         ),
-        S(
+        Symptom(
             warning=(
                 "register_mr_buffers:612 NET/OFI Unable to register memory (type = 2) for "
                 "device {local}. RC: -22, Error: Invalid argument"
@@ -83,13 +82,13 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             scopes=HOST_OR_ALL,
             when=on_efa,
         ),
-        S(
+        Symptom(
             "{network_error}: The client socket has timed out after {timeout}s while trying to "
             "connect to ({master}, 29500).",
             site="rendezvous",
             scopes=HOST_OR_ALL,
         ),
-        S(
+        Symptom(
             "{network_error}: The server socket has failed to listen on any local network "
             "address. port: 29500, useIpv6: 0, code: -98, name: EADDRINUSE, message: address "
             "already in use",
@@ -97,19 +96,19 @@ SYMPTOMS: dict[str, tuple[S, ...]] = {
             scopes=("rank_zero",),
             also=("launch_config",),
         ),
-        S(
+        Symptom(
             "socket.gaierror: [Errno -2] Name or service not known",
             site="rendezvous",
             scopes=HOST_OR_ALL,
             weight=0.5,
         ),
-        S(
+        Symptom(
             "RuntimeError: Gloo connectFullMesh failed with "
             "[../third_party/gloo/gloo/transport/tcp/pair.cc:144] no error",
             site="rendezvous",
             scopes=ALL,
         ),
-        S(
+        Symptom(
             "RuntimeError: [enforce fail at "
             "../third_party/gloo/gloo/transport/tcp/device.cc:83] ifa != nullptr. Unable to "
             "find address for: eth1",

@@ -1,0 +1,187 @@
+"""Splitting logs into launches. Ranks, pids and counters mean something only within one."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from gpu_forensics.parsers.clock import in_year_of, is_yearless
+from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Row, Rows
+
+_ATTEMPT_FOLDER = re.compile(r"(.*)(?:^|/)attempt_(\d+)/")
+_JOB_FILE = re.compile(r"(?:slurm[-_.]?(\d+)[^/]*|[-_.](\d{4,})\.(?:out|err)|\.[oe](\d{4,}))$")
+_CLOCK_SLACK = 120.0  # seconds by which hosts' clocks and buffered output may disagree
+
+
+@dataclass(eq=False)
+class _Part:
+    """The stretch of one file that belongs to one launch."""
+
+    file: str
+    restarted: bool = False
+    rows: Rows = field(default_factory=Rows)
+
+    def span(self) -> tuple[float, float] | None:
+        times = [row.time for row in (*self.rows.events, *self.rows.progress) if row.time]
+        return (min(times), max(times)) if times else None
+
+
+def split_attempts(files: list[ParsedFile]) -> list[Attempt]:
+    """Oldest first. Files are lined up by their ends, since rotation cuts beginnings."""
+    _complete_years(files)
+    parts = {file.name: _split_file(file) for file in files if any(file.rows.tables())}
+    attempts = []
+    for names in _separate_jobs(parts):
+        by_age: defaultdict[int, Attempt] = defaultdict(Attempt)
+        for age, part in _ages({name: parts[name] for name in names}):
+            by_age[age].extend(part.rows)
+            by_age[age].restarted |= part.restarted
+        attempts += [by_age[age] for age in sorted(by_age, reverse=True)]
+    return attempts or [Attempt()]
+
+
+def _complete_years(files: list[ParsedFile]) -> None:
+    rows = [row for file in files for table in file.rows.tables() for row in table if row.time]
+    dated = sorted(row.time for row in rows if row.time and not is_yearless(row.time))
+    if dated:
+        reference = dated[len(dated) // 2]
+        for row in rows:
+            row.time = in_year_of(row.time or 0, reference)
+
+
+def _split_file(file: ParsedFile) -> list[_Part]:
+    cuts = sorted(_find_cuts(file.rows).items())
+    if not cuts:
+        return [_Part(file.name, rows=file.rows)]
+    parts = [_Part(file.name), *(_Part(file.name, restarted) for _, restarted in cuts)]
+    lines, tables = [line for line, _ in cuts], [part.rows.tables() for part in parts]
+    for number, table in enumerate(file.rows.tables()):
+        for row in table:
+            tables[bisect_right(lines, row.line)][number].append(row)
+    merged = parts[:1]
+    for part in parts[1:]:
+        if _ran_together(merged[-1], part):
+            merged[-1].rows.extend(part.rows)
+        else:
+            merged.append(part)
+    return merged
+
+
+def _find_cuts(rows: Rows) -> dict[int, bool]:
+    """The lines where a launch begins, and whether it began by itself."""
+    cuts: dict[int, bool] = {}
+    restarts = _agent_restarts(rows.events)
+    ended = restarting = trained = False
+    failed_at: dict[object, Event] = {}
+    for row in sorted([*rows.events, *rows.progress], key=lambda row: row.line):
+        mark = _mark(row)
+        cut = None
+        if mark == "launch" and (ended or trained):
+            cut = row.line
+        elif (mark == "start" and ended) or (mark == "progress" and failed_at):
+            cut = row.line
+        elif isinstance(row, Event) and _is_agent_failure(row) and _agent(row) in failed_at:
+            cut = max(event.line for event in failed_at.values()) + 1
+        if cut:
+            cuts[cut] = restarting
+            ended = restarting = trained = False
+            failed_at.clear()
+        if row in restarts and isinstance(row, Event):
+            failed_at[_agent(row)] = row
+        restarting |= mark == "restart" or row in restarts
+        ended |= mark in ("end", "restart")
+        trained |= mark == "progress" and not getattr(row, "is_bar", True)
+    return cuts
+
+
+def _mark(row: Row) -> str | None:
+    if not isinstance(row, Event):
+        return "progress"
+    return row.signature.marks
+
+
+def _is_agent_failure(event: Event) -> bool:
+    return event.signature.id == "torchrun.worker_failed"
+
+
+def _agent(event: Event) -> object:
+    return event.origin.label, event.origin.task, event.fields.get("agent")
+
+
+def _agent_restarts(events: list[Event]) -> set[Row]:
+    """Worker failures that torchrun did not follow with its summary: it started them again."""
+    open_failures: defaultdict[object, list[Event]] = defaultdict(list)
+    for event in events:
+        waiting = open_failures[event.origin[:2]]
+        if _is_agent_failure(event):
+            waiting.append(event)
+        elif event.signature.topic == "summary":
+            del waiting[max(0, len(waiting) - event.count) :]
+    return {event for waiting in open_failures.values() for event in waiting}
+
+
+def _ran_together(first: _Part, second: _Part) -> bool:
+    """Whether these are two nodes' logs of one launch, written one after the other."""
+    spans = first.span(), second.span()
+    if spans[0] and spans[1] and spans[1][0] < spans[0][1] - _CLOCK_SLACK:
+        return True
+    if second.restarted:
+        return False
+    places = [{row.origin[:2] for row in part.rows.outputs if row.lines > 3} - {(None, None)} for part in (first, second)]
+    if all(places) and not places[0] & places[1]:
+        return True
+    near = not (spans[0] and spans[1]) or spans[1][0] <= spans[0][1]
+    hosts = [{e.fields["host"] for e in p.rows.events if e.signature.topic == "summary_entry" and "host" in e.fields} for p in (first, second)]
+    return near and all(hosts) and not hosts[0] & hosts[1]
+
+
+def _separate_jobs(parts: dict[str, list[_Part]]) -> list[list[str]]:
+    """Files of different scheduler jobs, oldest job first. The rest go with the newest."""
+    jobs: defaultdict[int, list[str]] = defaultdict(list)
+    for name in parts:
+        found = _JOB_FILE.search(name)
+        jobs[int(next(filter(None, found.groups()))) if found else -1].append(name)
+    rest = jobs.pop(-1, [])
+    groups: list[list[str]] = []
+    last_end = None
+    for _, names in sorted(jobs.items()):
+        spans = [span for name in names for part in parts[name] if (span := part.span())]
+        if spans and last_end is not None:
+            apart = min(start for start, _ in spans) > last_end
+        else:
+            apart = "slurm" in names[0].rpartition("/")[2]
+        if groups and not apart:
+            groups[-1] += names
+        else:
+            groups.append(names)
+        last_end = max((end for _, end in spans), default=last_end)
+    return [*groups[:-1], (groups[-1] if groups else []) + rest]
+
+
+def _ages(parts: dict[str, list[_Part]]) -> list[tuple[int, _Part]]:
+    """How many launches before the last each part ran."""
+    folders = {name: found for name in parts if (found := _ATTEMPT_FOLDER.match(name))}
+    newest: Counter[str] = Counter()
+    for found in folders.values():
+        newest[found[1]] = max(newest[found[1]], int(found[2]))
+    aged = []
+    for name, own in parts.items():
+        if folder := folders.get(name):
+            own[-1].restarted = int(folder[2]) > 0
+            aged += [(newest[folder[1]] - int(folder[2]), part) for part in own]
+        else:
+            aged += enumerate(reversed(own))
+    starts = [s[0] for age, part in aged if age == 0 and _is_launch(part) and (s := part.span())]
+    latest = max(starts, default=0.0)
+    behind = {part.file for age, part in aged if age == 0 and _was_over_before(part, latest)}
+    return [(age + (part.file in behind), part) for age, part in aged]
+
+
+def _is_launch(part: _Part) -> bool:
+    return any(event.signature.marks == "launch" for event in part.rows.events)
+
+
+def _was_over_before(part: _Part, start: float) -> bool:
+    span = part.span()
+    is_over = any(e.signature.marks in ("end", "restart") for e in part.rows.events)
+    return bool(span and is_over and span[1] < start - _CLOCK_SLACK)

@@ -1,0 +1,14 @@
+"""Names for one GPU."""
+
+import re
+
+
+def bus_id(text: str) -> str | None:
+    """`0000:9b:00.0`, from any tool's spelling of a PCI address."""
+    found = re.search(r"(?:\b|(?<=GPU))([0-9a-f]{4,8}):([0-9a-f]{2}):([0-9a-f]{2})\b", text, re.I)
+    return f"{int(found[1], 16):04x}:{found[2]}:{found[3]}.0".lower() if found else None
+
+
+def bus_id_from_nccl(text: str) -> str:
+    number = int(text, 16)
+    return f"{number >> 20:04x}:{number >> 12 & 0xFF:02x}:{number >> 4 & 0xFF:02x}.0"

@@ -1,0 +1,118 @@
+# CUDA, ROCm and driver errors, in the words of any library that passes them on.
+
+- id: cuda.out_of_memory
+  literals: ["out of memory", "OutOfMemoryError", "CUDA_ERROR_OUT_OF_MEMORY", "_STATUS_ALLOC_FAILED", "cudaErrorMemoryAllocation", "hipErrorOutOfMemory", "HSA_STATUS_ERROR_OUT_OF_RESOURCES"]
+  pattern: '(?:CUDA|HIP|XPU|NPU) out of memory(?:.*?GPU (?P<cuda>\d+))?|(?i:cuda|hip)[^''"]{0,60}[ '']out of memory|(?:torch\.|cuda\.)OutOfMemoryError(?!: (?:CUDA|HIP))(?::|\s*$)|CUDA_ERROR_OUT_OF_MEMORY|_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation(?!'' in)|hipErrorOutOfMemory|HSA_STATUS_ERROR_OUT_OF_RESOURCES'
+  fault: gpu_oom
+  strength: 0.9
+  says: ran out of GPU memory
+  advice: Lower the batch size or sequence length, or shard or checkpoint more. Check that no other process holds the GPU.
+  match:
+    - "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU 3 has a total capacity of 79.11 GiB"
+    - "NCCL WARN Cuda failure 2 'out of memory'"
+- id: cuda.cache_too_small
+  literals: ["No available memory for the cache blocks", "is less than desired GPU memory utilization"]
+  fault: gpu_oom
+  says: had too little free GPU memory to start
+  match: ["ValueError: No available memory for the cache blocks."]
+- id: cuda.ecc
+  literals: ["uncorrectable ECC error", "CUDA_ERROR_ECC_UNCORRECTABLE"]
+  fault: gpu_memory
+  strength: 0.97
+  says: hit an uncorrectable GPU memory error
+  match: ["RuntimeError: CUDA error: uncorrectable ECC error encountered"]
+- id: cuda.nvlink
+  literals: ["uncorrectable NVLink error", "CUDA_ERROR_NVLINK_UNCORRECTABLE"]
+  fault: gpu_nvlink
+  strength: 0.96
+  says: hit an uncorrectable NVLink error
+  match: ["CUDA error: uncorrectable NVLink error detected during the execution"]
+- id: cuda.peer_memory
+  literals: ["Invalid access of peer GPU memory over nvlink"]
+  fault: gpu_nvlink
+  strength: 0.65
+  says: failed to reach another GPU's memory over NVLink
+  match: ["CUDA error: Invalid access of peer GPU memory over nvlink or a hardware error"]
+- id: cuda.gpu_lost
+  literals: ["GPU is lost", "GpuIsLost", "Unable to determine the device handle", "GPU requires reset", "HW Exception by GPU"]
+  pattern: 'Unable to determine the device handle for (?:GPU|gpu) ?(?:(?P<gpu>\d+): )?(?P<bus_id>{BUS})?|GPU is lost|GpuIsLost|GPU requires reset|HW Exception by GPU'
+  fault: gpu_lost
+  points_at: device
+  strength: 0.93
+  priority: -1
+  says: has a GPU that no longer answers
+  match: ["Unable to determine the device handle for GPU0000:9B:00.0: Unknown Error"]
+- id: cuda.launch_failure
+  literals: ["unspecified launch failure", "CUDA_ERROR_LAUNCH_FAILED", "launch timed out and was terminated", "CUDA error: unknown error"]
+  fault: cuda_error
+  strength: 0.8
+  topic: maybe_hardware
+  says: got a CUDA error that either a failing GPU or a faulty kernel can cause
+  advice: Look for an Xid in the host's kernel log before blaming the code.
+  match: ["RuntimeError: CUDA error: unspecified launch failure"]
+- id: cuda.bad_access
+  literals: ["illegal memory access", "illegal instruction was encountered", "misaligned address", "CUDA_ERROR_ILLEGAL_ADDRESS", "Memory access fault by GPU", "HSA_STATUS_ERROR_MEMORY_", "HSA_STATUS_ERROR_EXCEPTION"]
+  fault: cuda_error
+  strength: 0.86
+  says: made an illegal access on the GPU
+  advice: Run again with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer to find the kernel. If it stays with one GPU, test that GPU.
+  match: ["RuntimeError: CUDA error: an illegal memory access was encountered"]
+- id: cuda.device_assert
+  literals: ["device-side assert triggered", "], thread: ["]
+  pattern: 'device-side assert triggered|Assertion [`''].* failed'
+  fault: cuda_error
+  strength: 0.88
+  says: failed an assertion in a GPU kernel
+  advice: Check indices and labels against the vocabulary or class count. CUDA_LAUNCH_BLOCKING=1 shows the line.
+  match: ["Indexing.cu:1308: indexSelectLargeIndex: block: [3,0,0], thread: [0,0,0] Assertion `srcIndex < srcSelectDimSize` failed."]
+- id: cuda.no_such_device
+  literals: ["invalid device ordinal", "device >= 0 && device < num_gpus", "Invalid device id", "is out of range. Total number of"]
+  fault: launch_config
+  strength: 0.86
+  topic: leftover
+  says: asked for a GPU that it cannot see
+  advice: Start no more processes on a node than it has visible GPUs; check CUDA_VISIBLE_DEVICES and the GPU request.
+  match: ["RuntimeError: CUDA error: invalid device ordinal"]
+- id: cuda.wrong_build
+  literals: ["no kernel image is available", "unsupported toolchain", "Torch not compiled with CUDA", "invalid device function"]
+  fault: launch_config
+  points_at: job
+  says: runs a build that does not fit its GPUs
+  match: ["CUDA error: no kernel image is available for execution on the device"]
+- id: cuda.busy
+  literals: ["busy or unavailable"]
+  fault: gpu_driver
+  strength: 0.85
+  topic: leftover
+  says: found its GPU busy or unavailable
+  advice: Look for a leftover process or an exclusive compute mode on that GPU.
+  match: ["RuntimeError: CUDA error: CUDA-capable device(s) is/are busy or unavailable"]
+- id: cuda.driver_broken
+  literals: ["Driver/library version mismatch", "system not yet initialized", "system has unsupported display driver", "CUDA driver initialization failed", "CUDA unknown error", "Unexpected error from cudaGetDeviceCount", "forward compatibility was attempted", "couldn't communicate with the NVIDIA driver", "CUDA_ERROR_SYSTEM_NOT_READY", "Failed to initialize NVML: Unknown"]
+  fault: gpu_driver
+  points_at: host
+  strength: 0.88
+  topic: leftover
+  says: could not initialise CUDA
+  advice: Check that the driver module, its libraries and nvidia-fabricmanager are of one version and running.
+  match: ["RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 802: system not yet initialized"]
+- id: cuda.driver_missing
+  literals: ["Found no NVIDIA driver", "driver on your system is too old", "driver version is insufficient", "No CUDA GPUs are available", "no CUDA-capable device is detected", "no GPUs found", "No HIP GPUs are available"]
+  pattern: '(?:Error|error|failure)\b.*(?:Found no NVIDIA driver|driver on your system is too old|driver version is insufficient|No (?:CUDA|HIP) GPUs are available|no CUDA-capable device|no GPUs found)'
+  fault: gpu_driver
+  points_at: host
+  strength: 0.7
+  topic: leftover
+  priority: 1
+  says: found no usable GPU or driver
+  advice: Check that the job asked for GPUs, and that nvidia-smi works on the host.
+  match: ["RuntimeError: No CUDA GPUs are available"]
+- id: cuda.other_error
+  literals: ["CUDA error", "HIP error", "cuDNN error", "CUBLAS_STATUS_", "CUDA driver error", "CUDA Error", "Triton Error [CUDA]", "cuda runtime error", "CUDNN_STATUS_"]
+  pattern: '(?:CUDA(?: driver)?|HIP|cuDNN) [Ee]rror: (?P<message>.{0,60})|(?:Error|error|failed).*(?:CUBLAS|CUDNN)_STATUS_(?!SUCCESS)|Triton Error \[CUDA\]|cuda runtime error'
+  fault: cuda_error
+  strength: 0.72
+  priority: -7
+  says: got a CUDA error
+  match: ["RuntimeError: CUDA error: CUBLAS_STATUS_EXECUTION_FAILED when calling cublasGemmEx"]
+  no_match: ["CUDA kernel errors might be asynchronously reported at some other API call"]

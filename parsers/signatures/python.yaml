@@ -1,0 +1,173 @@
+# The interpreter, the operating system as a process meets it, and fatal signals.
+
+- id: python.any_exception
+  literals: ["Error: ", "Exception: ", "AssertionError", "NotImplementedError", "StopIteration"]
+  pattern: '^ ?(?P<exception>(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w+))(?:: (?P<message>.{0,200})|:?\s*$|\()'
+  fault: app_exception
+  strength: 0.8
+  priority: -100
+  topic: exception
+  says: raised an exception
+  match: ["KeyError: 'labels'", "torch._inductor.exc.InductorError: CppCompileError", "AssertionError"]
+  no_match: ["    raise ValueError: x", "some words, then Error: x"]
+- id: python.survived_exception  # also given to exceptions that the interpreter ignores
+  literals: ["Warning: ", "WARNING", "warning: "]
+  pattern: '^(?!.*(?:NCCL WARN|CUDA initialization|death signal|closing signal|RendezvousConn|dead|died|[Nn][Aa][Nn]))(?:\S+:\d+: \w+Warning: |.{0,60}\bWARNING\b.*(?:[Rr]etry|[Ff]all(?:ing)? ?back|[Ss]kipping|[Ii]gnor))'
+  role: harmless
+  priority: 40
+  match: ["WARNING: CUDA out of memory, skipping batch", "/x/y.py:3: UserWarning: Plan failed with a CuDNNError: CUDNN_STATUS_NOT_SUPPORTED"]
+- id: python.launcher_traceback
+  literals: ["ChildFailedError", "ProcessRaisedException"]
+  pattern: '(?:ChildFailedError|ProcessRaisedException):'
+  role: exit
+  topic: summary
+  marks: end
+  priority: 30
+  match: ["torch.distributed.elastic.multiprocessing.errors.ChildFailedError: "]
+- id: python.chained
+  literals: ["During handling of the above exception", "The above exception was the direct cause"]
+  role: fact
+  topic: chained
+  match: ["During handling of the above exception, another exception occurred:"]
+- id: python.spawned_failure
+  literals: ["terminated with the following error"]
+  pattern: 'Process (?P<local_rank>\d+) terminated with the following error'
+  role: exit
+  points_at: named
+  match: ["-- Process 2 terminated with the following error:"]
+- id: python.spawned_exit
+  literals: ["ProcessExitedException", "terminated with code", "terminated with signal", "terminated with exit code"]
+  pattern: 'process (?P<local_rank>\d+) terminated with (?:signal (?P<signal>\w+)|exit code (?P<code>\d+))|Child process with PID (?P<pid>\d+) terminated with code (?P<code>-?\d+)'
+  role: exit
+  points_at: named
+  marks: end
+  match: ["ProcessExitedException: process 1 terminated with signal SIGKILL"]
+- id: python.child_exit
+  literals: ["CalledProcessError"]
+  pattern: 'CalledProcessError: Command .{0,3}\[.{1,200}(?:python|torchrun|deepspeed).*(?:non-zero exit status (?P<code>\d+)|died with <Signals\.(?P<signal>\w+))'
+  role: exit
+  points_at: named
+  marks: end
+  priority: 30
+  match: ["subprocess.CalledProcessError: Command '['/usr/bin/python', 'train.py']' returned non-zero exit status 1."]
+- id: python.interrupt
+  literals: ["KeyboardInterrupt"]
+  pattern: '^ ?(?:\^C)*KeyboardInterrupt\s*$|Detected KeyboardInterrupt'
+  role: stop
+  fault: cancelled
+  strength: 0.75
+  says: was interrupted from the keyboard
+  match: ["KeyboardInterrupt"]
+- id: python.missing_code
+  literals: ["ModuleNotFoundError", "ImportError", "cannot open shared object file", "command not found", "No module named"]
+  pattern: '^ ?(?P<exception>ModuleNotFoundError|ImportError): (?P<message>.{0,200})|python[\d.]*: (?:No module named|error while loading shared)|(?:python[\d.]*|torchrun|deepspeed|accelerate|mpirun|srun): command not found'
+  fault: app_exception
+  priority: -50
+  topic: exception
+  says: could not load its code
+  advice: Activate the right environment, and install the same packages on every host.
+  match: ["ModuleNotFoundError: No module named 'apex'", "run.sh: line 4: torchrun: command not found"]
+- id: python.waited_too_long
+  literals: ["TimeoutError", "_queue.Empty", "timed out after"]
+  pattern: '^ ?(?:\w+\.)*(?:\w*TimeoutError(?::|\s*$)|_queue\.Empty)(?!.*(?:HTTP|Errno))|Error: .*(?:barrier|[Ww]ait\w*|DataLoader|RPC).* timed out after'
+  role: echo
+  topic: timeout
+  fault: app_exception
+  strength: 0.5
+  priority: -40
+  says: gave up waiting
+  match: ["TimeoutError: no batch after 300 s"]
+- id: python.lost_pipe
+  literals: ["BrokenPipeError", "ConnectionResetError", "EOFError", "ConnectionRefusedError", "exited unexpectedly", "EngineDeadError", "Engine core initialization failed", "WorkerProc initialization failed", "died unexpectedly"]
+  pattern: '^ ?(?:\w+\.)*(?:BrokenPipeError|ConnectionResetError|ConnectionRefusedError|EngineDeadError): |^ ?EOFError\s*$|DataLoader worker .* exited unexpectedly|Error: Engine core initialization failed|WorkerProc initialization failed|Worker proc \S+ died unexpectedly'
+  role: echo
+  topic: helper_lost
+  fault: app_exception
+  strength: 0.45
+  priority: -40
+  says: lost a helper process or connection
+  match: ["BrokenPipeError: [Errno 32] Broken pipe"]
+
+- id: os.disk_full
+  literals: ["No space left on device", "Disk quota exceeded", "Quota exceeded", "Not enough free disk space", "database or disk is full"]
+  fault: storage
+  strength: 0.9
+  priority: 3
+  says: ran out of disk space or quota
+  advice: Free space or raise the quota where checkpoints, caches and temporary files go.
+  match: ["OSError: [Errno 28] No space left on device"]
+- id: os.write_failed
+  literals: ["PytorchStreamWriter failed writing", "unexpected pos "]
+  pattern: 'PytorchStreamWriter failed writing|inline_container.*unexpected pos \d'
+  fault: storage
+  strength: 0.85
+  says: failed to write a checkpoint
+  advice: Check free space and quota on the checkpoint file system.
+  match: ["[enforce fail at inline_container.cc:778] . PytorchStreamWriter failed writing file data/2: file write failed"]
+- id: os.file_system
+  literals: ["Stale file handle", "Stale NFS file handle", "Input/output error", "Transport endpoint is not connected", "Cannot send after transport endpoint shutdown", "Read-only file system", "Remote I/O error"]
+  pattern: '^(?!.*UCX).*?(?:Stale (?:NFS )?file handle|Input/output error|Errno 10[78]\]|Read-only file system|Remote I/O error)'
+  fault: storage
+  strength: 0.85
+  says: lost access to a file system
+  advice: Check the mount on that host, and the file server.
+  match: ["OSError: [Errno 116] Stale file handle"]
+- id: os.shared_memory
+  literals: ["insufficient shared memory", "out of shared memory", "unable to write to file </torch_", "unable to allocate shared memory", "killed by signal: Bus error"]
+  fault: storage
+  strength: 0.88
+  priority: 4
+  says: ran out of shared memory
+  advice: Enlarge /dev/shm, or use fewer data-loader workers.
+  match: ["ERROR: Unexpected bus error encountered in worker. This might be caused by insufficient shared memory (shm)."]
+- id: os.out_of_memory
+  literals: ["MemoryError", "Cannot allocate memory", "can't allocate memory", "std::bad_alloc", "DefaultCPUAllocator: not enough"]
+  pattern: '^ ?(?:[\w.]+\._Array)?MemoryError|(?:Error|fork|mmap).*Cannot allocate memory|can''t allocate memory|std::bad_alloc|DefaultCPUAllocator: not enough'
+  fault: host_oom
+  strength: 0.85
+  priority: -1
+  says: ran out of host memory
+  match: ["OSError: [Errno 12] Cannot allocate memory"]
+- id: os.loader_killed
+  literals: ["is killed by signal: Killed"]
+  fault: host_oom
+  strength: 0.72
+  says: lost a data-loader worker to SIGKILL, which the kernel sends when memory runs out
+  match: ["RuntimeError: DataLoader worker (pid 41) is killed by signal: Killed. "]
+- id: os.loader_terminated
+  literals: ["is killed by signal: Terminated", "is killed by signal: Interrupt", "is killed by signal: Hangup"]
+  role: echo
+  topic: follow_on
+  match: ["RuntimeError: DataLoader worker (pid 41) is killed by signal: Terminated. "]
+- id: os.crash
+  literals: ["Fatal Python error: ", "Caught signal ", "segmentation fault encountered", "is killed by signal: ", "SIGSEGV received", "Signal: Segmentation", "Signal: Bus error", "double free or corruption", "free(): invalid", "malloc(): ", "corrupted size vs", "corrupted double-linked", "munmap_chunk()", "Segfault encountered", "stack smashing detected"]
+  pattern: 'Fatal Python error: (?:Segmentation|Bus|Illegal|Floating)|(?:\[(?P<host>{HOST}):(?P<pid>\d+) *[:\d]*\] )?(?:Caught signal (?:11|7|4|8)\b|Signal: (?:Segm|Bus))|segmentation fault encountered|killed by signal: (?:Segm|Abort|Floating|Illegal)|SIGSEGV received|double free or corruption|free\(\): invalid|malloc\(\): (?:\w+ )*(?:corrupt|invalid|unaligned)|corrupted (?:size vs|double-linked)|munmap_chunk\(\)|Segfault encountered|stack smashing detected'
+  fault: process_crash
+  strength: 0.84
+  priority: -1
+  topic: crash
+  says: crashed in native code
+  advice: Run with PYTHONFAULTHANDLER=1 and core dumps on, to see which library crashed.
+  match: ["Fatal Python error: Segmentation fault", "[node7:4242 :0:4242] Caught signal 11 (Segmentation fault: address not mapped)"]
+- id: os.native_exception
+  literals: ["what():  "]
+  pattern: '^\s*what\(\):  (?P<message>\S.{0,160})'
+  fault: process_crash
+  strength: 0.5
+  priority: -60
+  says: aborted on a C++ exception
+  match: ["  what():  basic_string::_M_construct null not valid"]
+- id: os.shell_report
+  literals: [" Killed", "Segmentation fault", " Aborted", "Bus error", "Illegal instruction", "Floating point exception"]
+  pattern: '(?:line \d+: +\d+ |^\[\d+\][+ -]+\d* *)(?P<signal>Killed|Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)|^(?P<signal>Segmentation fault|Aborted|Bus error)(?: \(core dumped\))?\s*$'
+  role: exit
+  points_at: named
+  marks: end
+  match: ["run.sh: line 34: 4242 Killed                  python train.py", "Segmentation fault (core dumped)"]
+- id: os.shell_killed
+  literals: ["Killed"]
+  pattern: '^(?P<signal>Killed)\s*$'
+  role: exit
+  points_at: named
+  marks: end
+  match: ["Killed"]

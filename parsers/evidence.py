@@ -66,6 +66,7 @@ class Event(Row):
     count: int = 1
     last_line: int = 0
     raised: bool = False  # it ends a Python traceback
+    from_top: bool = False  # that traceback starts at the program's outermost frame
     relayed: bool = False  # a launcher repeated it in its summary
     where: str | None = None  # the innermost frame of user code
 
@@ -158,9 +159,6 @@ class Attempt(Rows):
     host_of_address: dict[str, str] = field(default_factory=dict)
     collectives: list[Collective] = field(default_factory=list)
     groups: dict[str, set[int]] = field(default_factory=dict)  # those whose members are known
-
-    def ranks_on(self, host: str) -> list[int]:
-        return sorted(rank for rank, process in self.ranks.items() if process.host == host)
 
 
 @dataclass

@@ -171,6 +171,7 @@ class Matcher:
             count=line.weight,
             last_line=line.number,
             raised=bool(line.traceback or relay),
+            from_top=bool(line.traceback and line.traceback.from_top),
             relayed=bool(relay),
             where=line.traceback.where if line.traceback else None,
         )

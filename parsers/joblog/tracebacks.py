@@ -27,6 +27,7 @@ _CHAINED = (b"During handling of the above", b"The above exception was the direc
 class Traceback:
     survived: bool
     where: str | None = None
+    from_top: bool = False
     lines: int = 0
     stray_lines: int = 0
 
@@ -94,6 +95,8 @@ class Tracebacks:
 
 def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:
     traceback.survived |= frame[3] in _SURVIVED_FRAME
+    if traceback.lines == 1:
+        traceback.from_top = frame[3] in (b"<module>", b"_run_module_as_main", b"_bootstrap")
     if not _LIBRARY.search(frame[1]):
         function = b" in " + frame[3] if frame[3] else b""
         traceback.where = (frame[1] + b":" + frame[2] + function).decode(errors="replace")

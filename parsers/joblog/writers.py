@@ -65,7 +65,8 @@ class Writers:
         self._coll_kinds: dict[str, int] = {}
 
     def label(self, block: Block) -> Labels:
-        labels = Labels(*np.zeros((3, len(block)), np.int64), [])  # type: ignore[call-arg]
+        writer, prefix, kind = np.zeros((3, len(block)), np.int64)
+        labels = Labels(writer, prefix, kind, [])
         lines = np.arange(len(block))
         for width in _WIDTHS:
             if len(lines):

@@ -264,7 +264,7 @@
   match: ["Initializing distributed: GLOBAL_RANK: 3, MEMBER: 4/8"]
 - id: torch.rank_placement
   literals: [" pid ", " pid=", "host=", "hostname", " on host", " on node"]
-  pattern: '(?i)(?<![\w-]|local |node |process )(?:global[_ ])?rank[ =:]{1,2}(?P<rank>\d{1,7})(?:(?:/| of )(?P<world>\d{1,7}))?\b(?:[ ,|]+(?:local_rank[ =:]+(?P<local_rank>\d+)|world_size[ =:]+\d+))*[ ,|\]]+(?:(?:is |running |started )?on (?:host |node )?|host(?:name)?[ =:]+)(?!GPU|gpu[ :]|cuda|device|port|node )(?P<host>(?=\S*[\d-]){HOST})(?:[ ,|(]+pid[ =:]+(?P<pid>\d+))?'
+  pattern: '(?i)(?<![\w-]|local |node |process )(?:global[_ ])?rank[ =:]{1,2}(?P<rank>\d{1,7})(?:(?:/| of )(?P<world>\d{1,7}))?\b(?:[ ,|]+(?:local_rank[ =:]+(?P<local_rank>\d+)|world_size[ =:]+\d+))*[ ,|\]]+(?:(?:is |running |started )?on (?:host |node )?|host(?:name)?[ =:]+)(?!gpu[ :]|gpu\d\b|cuda|device|port|node )(?P<host>(?=\S*[\d-]){HOST})(?:[ ,|(]+pid[ =:]+(?P<pid>\d+))?'
   role: fact
   points_at: named
   topic: placement

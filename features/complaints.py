@@ -1,0 +1,41 @@
+"""Network errors as pairs of hosts: who complained, and about whom."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from gpu_forensics.features.timeline import Timeline
+from gpu_forensics.parsers.evidence import Event
+from gpu_forensics.parsers.hosts import is_loopback, short_host
+
+
+@dataclass(slots=True)
+class Complaint:
+    event: Event
+    reporter: str | None
+    peer: str | None  # a host name, or an address that nothing resolves
+
+
+def find_complaints(timeline: Timeline, *topics: str) -> list[Complaint]:
+    known = timeline.attempt.host_of_address
+    complaints = []
+    for event in timeline.echoes_about(*topics):
+        peer = short_host(event.fields["peer"]) if "peer" in event.fields else None
+        reporter = event.process.host
+        peer = reporter if peer and is_loopback(peer) else known.get(peer or "", peer)
+        complaints.append(Complaint(event, reporter, peer))
+    return complaints
+
+
+def failed_links(complaints: list[Complaint]) -> set[frozenset[str]]:
+    return {
+        frozenset((c.reporter, c.peer)) for c in complaints if c.reporter and c.peer not in (None, c.reporter) and c.peer
+    }
+
+
+def common_end(complaints: list[Complaint]) -> str | None:
+    """The one host that stands at an end of nearly every failed link."""
+    links = failed_links(complaints)
+    ends = Counter(host for link in links for host in link).most_common(2)
+    if len(links) < 2 or ends[0][1] == ends[1][1] or ends[0][1] < 0.75 * len(links):
+        return None
+    return ends[0][0]

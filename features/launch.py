@@ -1,0 +1,48 @@
+"""Everything worked out about one launch. Rules and vectors both read it."""
+
+from functools import cached_property
+
+from gpu_forensics.features.silence import captured_ranks
+from gpu_forensics.features.timeline import WAITING, Timeline
+from gpu_forensics.features.wait_graph import WaitGraph
+from gpu_forensics.parsers.evidence import Attempt, Process
+
+
+class Launch:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.timeline = Timeline(attempt)
+        self._hosts: dict[str, Process] = {}
+
+    @cached_property
+    def hung(self) -> bool:
+        timeline = self.timeline
+        timed_out = timeline.echoes_about(*WAITING, "dump_signal", "stuck", "absent")
+        return bool(timed_out) or any(map(timeline.course.stalled_before, timeline.stops[:1]))
+
+    @cached_property
+    def graph(self) -> WaitGraph:
+        return WaitGraph(self.attempt.collectives if self.hung else [], self.attempt.groups)
+
+    @cached_property
+    def captured(self) -> set[int]:
+        return captured_ranks(self.timeline)
+
+    @cached_property
+    def waiters(self) -> set[int]:
+        """Ranks known to have been inside a collective, or waiting for one to start."""
+        echoes = self.timeline.echoes_about(*WAITING, "peer_lost", "link", "absent")
+        ranks = {echo.process.rank for echo in echoes if echo.process.rank is not None}
+        return ranks | self.graph.waiting_in.keys()
+
+    @cached_property
+    def ranks_by_host(self) -> dict[str, list[int]]:
+        ranks: dict[str, list[int]] = {host: [] for host in sorted(self.attempt.hosts)}
+        for rank, process in self.attempt.ranks.items():
+            if process.host:
+                ranks.setdefault(process.host, []).append(rank)
+        return ranks
+
+    def host(self, name: str) -> Process:
+        """The candidate that stands for a whole host."""
+        return self._hosts.setdefault(name, Process(host=name, shared=True))

@@ -1,0 +1,195 @@
+"""Sorting a launch's alarms into causes, echoes of causes, and those that the job outlived."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from gpu_forensics.features.course import Course
+from gpu_forensics.features.deaths import Death, find_deaths
+from gpu_forensics.features.order import FirstOf, precedes
+from gpu_forensics.parsers.evidence import Attempt, Event, Process
+
+WAITING = ("watchdog", "work_status", "timeout")
+CERTAIN = 0.92  # a line this strong is a cause wherever it stands
+_AFTER_ECHO = 0.45
+_OUTLIVED = 0.45
+_ERROR_NAME = re.compile(r"\w(?:Error|Exception)$")
+_DEATHS = {
+    "crash": ("process_crash", 0.78, "crashed in native code"),
+    "killed": ("host_oom", 0.6, "was killed by SIGKILL, as the kernel does when memory runs out"),
+    "abort": ("process_crash", 0.5, "aborted without saying why"),
+    "error": ("app_exception", 0.42, "exited with an error that these files do not show"),
+}
+
+
+@dataclass(slots=True)
+class Trouble:
+    """A possible cause, weighed by what surrounds it."""
+
+    event: Event
+    fault: str
+    strength: float
+    says: str
+
+    @property
+    def process(self) -> Process:
+        return self.event.process
+
+
+class Timeline:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.course = Course(attempt)
+        self._by_topic: defaultdict[str | None, list[Event]] = defaultdict(list)
+        for event in attempt.events:
+            self._by_topic[event.signature.topic].append(event)
+        deaths = find_deaths(attempt.events)
+        self.stops = _real_stops(attempt.events, deaths)
+        self._stopped = FirstOf(self.stops)
+        self.deaths = [death for death in deaths if not self._stopped.precedes(death.event)]
+        self.failures = [death for death in self.deaths if not death.is_cleanup]
+        self._died = {death.process for death in self.failures if not death.process.shared}
+        self.outlived: list[Event] = []
+        self.echoes = [event for event in self._live("echo") if not self._outlive(event)]
+        self.echoes_of: defaultdict[Process, list[Event]] = defaultdict(list)
+        for echo in self.echoes:
+            self.echoes_of[echo.process].append(echo)
+        self._waited = FirstOf(echo for echo in self.echoes if echo.signature.topic in WAITING)
+        self.troubles = self._find_troubles()
+
+    def facts(self, topic: str) -> list[Event]:
+        return self._by_topic.get(topic, [])
+
+    def echoes_about(self, *topics: str) -> list[Event]:
+        return [echo for echo in self.echoes if echo.signature.topic in topics]
+
+    @property
+    def size(self) -> int:
+        """The number of processes, or the fewest that the files allow."""
+        closed = {event.process for event in self.facts("closed") if event.process.rank is None}
+        return self.attempt.world_size or max(len(self.attempt.ranks), len(closed | self._died))
+
+    def _live(self, role: str) -> list[Event]:
+        return [
+            event
+            for event in self.attempt.events
+            if event.signature.role == role
+            and (event.signature.strength >= CERTAIN or not self._stopped.precedes(event))
+        ]
+
+    def _outlive(self, event: Event) -> bool:
+        """Notes and says whether training went on after the event."""
+        fatal = event.relayed or (event.raised and event.origin.rank is not None and event.from_top)
+        if self.course.finish and not self.failures and not fatal:
+            is_last_word = event.from_top and precedes(self.course.finish, event)
+            outlived = not (is_last_word and event.signature.role == "cause")
+        elif event.count == 1 and self.course.clock_shows_progress_after(event):
+            outlived = True
+        elif fatal or event.signature.topic in ("watchdog", "work_status", "dump_signal"):
+            outlived = False
+        else:
+            outlived = self.course.lines_show_progress_after(event) or self._ran_until_stop(event)
+        if outlived:
+            self.outlived.append(event)
+        return outlived
+
+    def _ran_until_stop(self, event: Event) -> bool:
+        if not self.stops or self.failures:
+            return False
+        idle = self.course.idle_seconds_before(self.stops[0])
+        if idle is None:
+            # With no clock, only an error that ends a program outweighs the scheduler's word.
+            return event.signature.role == "cause" and not event.raised and event.signature.strength < CERTAIN and not any(self.facts(topic) for topic in WAITING)
+        return not self.course.stalled_before(self.stops[0]) and not event.from_top and idle < 300
+
+    def _find_troubles(self) -> list[Trouble]:
+        raised = {e.fields.get("exception") for e in self.facts("exception") if e.raised}
+        troubles = []
+        for event in self._live("cause"):
+            strength = self._weigh(event) * _credibility(event, raised)
+            if strength and event.signature.fault:
+                troubles.append(Trouble(event, event.signature.fault, strength, _says(event)))
+        return _strongest_of_each(troubles + self._deaths_as_troubles(troubles))
+
+    def _weigh(self, event: Event) -> float:
+        strength = event.signature.strength
+        if event.signature.topic == "nan_loss":
+            return 0 if self.course.lines_show_progress_after(event) else strength
+        if self._outlive(event):
+            if event.raised and event.process in self._died:
+                return strength * 0.9
+            may_be_buffering = event.raised and (event.from_top or bool(self.failures))
+            return strength * _OUTLIVED if may_be_buffering and not self.course.finish else 0
+        if strength >= CERTAIN or event.relayed:
+            return strength
+        if self._follows_echo(event):
+            return strength * _AFTER_ECHO
+        own = self.echoes_of.get(event.process, [])
+        went_on = not event.process.shared and any(e.signature.topic == "watchdog" for e in own)
+        is_caught = went_on and event.signature.topic == "exception" and not event.from_top
+        return strength * _OUTLIVED if is_caught else strength
+
+    def _follows_echo(self, event: Event) -> bool:
+        own = [] if event.process.shared else self.echoes_of.get(event.process, [])
+        # An NCCL error is followed by its detail, and a helper's loss by the helper's own error.
+        leads = ("nccl_error", "follow_on", "helper_lost")
+        return self._waited.precedes(event) and (event.process.shared or bool(own)) or any(
+            echo.signature.topic not in leads and precedes(echo, event) for echo in own
+        )
+
+    def _deaths_as_troubles(self, explained: list[Trouble]) -> list[Trouble]:
+        troubles = []
+        has_detail = bool(self.echoes or any(t.strength > _OUTLIVED for t in explained))
+        for death in self.failures:
+            if death.manner not in _DEATHS or (death.manner in ("error", "abort") and has_detail and not self._is_quiet(death)):
+                continue
+            fault, strength, says = _DEATHS[death.manner]
+            complained = not death.process.shared and death.process in self.echoes_of
+            if complained or self._waited.precedes(death.event):
+                strength *= _AFTER_ECHO
+            troubles.append(Trouble(death.event, fault, strength, says))
+        return troubles
+
+    def _is_quiet(self, death: Death) -> bool:
+        """Whether it died without a word, in files that say who wrote each complaint."""
+        process = death.process
+        all_signed = not any(other.shared for other in self.echoes_of)
+        return process.rank is not None and process not in self.echoes_of and all_signed
+
+
+def _real_stops(events: list[Event], deaths: list[Death]) -> list[Event]:
+    """Stops from outside. A signal that follows a failure is the launcher clearing up."""
+    failed = FirstOf(d.event for d in deaths if not d.is_cleanup and d.event.signature.topic != "summary")
+    stops = [event for event in events if event.signature.role == "stop"]
+    real = [s for s in stops if s.signature.fault != "cancelled" or not failed.precedes(s)]
+    return sorted(real, key=lambda stop: -stop.signature.strength)
+
+
+def _credibility(event: Event, raised: set[str | None]) -> float:
+    """A line that only looks like an exception, with no traceback, was most likely logged."""
+    name = event.fields.get("exception")
+    if name is None or event.raised or (name in raised and _ERROR_NAME.search(name)):
+        return 1
+    if not _ERROR_NAME.search(name):
+        return 0
+    return 1 if event.origin.rank is not None else 0.55
+
+
+def _says(event: Event) -> str:
+    if "exception" not in event.fields:
+        return event.signature.says or f"logged {event.signature.id}"
+    return f"raised {event.fields['exception'].rpartition('.')[2]}"
+
+
+def _strongest_of_each(troubles: list[Trouble]) -> list[Trouble]:
+    """A process fails once: its other errors wrap that one or follow from it."""
+    best: dict[Process, Trouble] = {}
+    for trouble in troubles:
+        held = best.get(trouble.process)
+        if held is None or _weight(trouble) > _weight(held):
+            best[trouble.process] = trouble
+    return [t for t in troubles if t.process.shared or t.fault == best[t.process].fault]
+
+
+def _weight(trouble: Trouble) -> float:
+    return trouble.strength - 0.2 * (trouble.event.signature.topic == "exception")

@@ -1,0 +1,127 @@
+"""Findings, put into the shape of a verdict."""
+
+from gpu_forensics.actions import recommend
+from gpu_forensics.attempts import Judged, decide
+from gpu_forensics.missing import what_is_missing
+from gpu_forensics.narrative import aftermath, headline
+from gpu_forensics.phrases import count
+from gpu_forensics.rules.finding import Finding, Proof
+from gpu_forensics.verdict import (
+    Alternative,
+    Citation,
+    Device,
+    InputFile,
+    JobFacts,
+    LaunchSummary,
+    Suspect,
+    Verdict,
+)
+from gpu_forensics.parsers.evidence import Gpu, ParsedFile, Process
+
+_MAX_SUSPECTS = 16
+_MAX_EVIDENCE = 8
+_WORTH_LISTING = 0.02
+
+
+def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
+    judged, outcome = decide(launches)
+    launch, best = judged.launch, judged.best
+    return Verdict(
+        outcome=outcome,
+        fault=best.fault,
+        anomaly=best.anomaly,
+        blame=best.blame,
+        confidence=round(best.strength, 2),
+        summary=f"{headline(best)}\n{aftermath(launch, best)}",
+        evidence=_citations(best.proofs),
+        suspects=_suspects(judged),
+        alternatives=_alternatives(judged.findings),
+        actions=recommend(launch, best),
+        missing=what_is_missing(launch, best),
+        inputs=[InputFile(file=f.name, format=f.format, problems=f.problems) for f in files],
+        wait_chain=best.chain,
+        notes=_notes(judged),
+        attempts=[
+            LaunchSummary(outcome=each.outcome, fault=each.best.fault, summary=headline(each.best), restarted=each.launch.attempt.restarted)
+            for each in launches
+        ],
+        job=_job_facts(judged),
+    )
+
+
+def _citations(proofs: list[Proof]) -> list[Citation]:
+    distinct: dict[object, Proof] = {}
+    for proof in proofs:
+        distinct.setdefault(proof.quote if proof.quote.line else proof.note, proof)
+    return [
+        Citation(file=quote.file, line=quote.line, text=quote.text, note=note)
+        for quote, note, _ in list(distinct.values())[:_MAX_EVIDENCE]
+    ]
+
+
+def _suspects(judged: Judged) -> list[Suspect]:
+    if judged.best.blame in ("nobody", "job"):
+        return []
+    suspects: dict[Process, Suspect] = {}
+    for finding in judged.findings:
+        accused = finding.blame not in ("unclear", "job")
+        score = finding.strength if accused else finding.strength / (1 + len(finding.suspects))
+        if finding is not judged.best:
+            score = min(score, 1 - judged.best.strength)
+        for process in finding.suspects[:_MAX_SUSPECTS]:
+            if process not in suspects and len(suspects) < _MAX_SUSPECTS:
+                suspects[process] = _suspect(process, finding, score, judged.reasons.get(process, []))
+    return [s for s in suspects.values() if s.rank is not None or s.host or s.gpu]
+
+
+def _suspect(process: Process, finding: Finding, score: float, reasons: list[str]) -> Suspect:
+    gpu = process.gpu
+    own = [proof for proof in finding.proofs if proof.about is process]
+    return Suspect(
+        rank=process.rank,
+        host=process.host,
+        gpu=None if gpu == Gpu() else Device(index=gpu.index, bus_id=gpu.bus_id, uuid=gpu.uuid),
+        fault=finding.fault,
+        score=round(score, 2),
+        evidence=_citations(own or finding.proofs[:1]),
+        reasons=reasons,
+    )
+
+
+def _alternatives(findings: list[Finding]) -> list[Alternative]:
+    """The rest of the probability, shared among the other explanations by their strength."""
+    best = findings[0]
+    weights = dict.fromkeys(best.could_be, 0.5)
+    for finding in findings[1:]:
+        if finding.fault not in (best.fault, "unknown"):
+            weights[finding.fault] = max(weights.get(finding.fault, 0), finding.strength)
+    scale = (1 - best.strength) / max(1, sum(weights.values()))
+    ranked = sorted(weights.items(), key=lambda item: -item[1])
+    return [
+        Alternative(fault=fault, probability=round(weight * scale, 2))
+        for fault, weight in ranked[:4]
+        if weight * scale >= _WORTH_LISTING
+    ]
+
+
+def _notes(judged: Judged) -> list[str]:
+    cited = {proof.quote for proof in judged.best.proofs}
+    outlived = [event for event in judged.launch.timeline.outlived if event.quote not in cited]
+    notes = list(judged.notes)
+    if outlived:
+        first = outlived[0]
+        notes.append(
+            f"The run went on after {count(len(outlived), 'alarm')}, the first at {first.file}:{first.line}: {first.text[:120]}"
+        )
+    return notes
+
+
+def _job_facts(judged: Judged) -> JobFacts:
+    attempt, course = judged.launch.attempt, judged.launch.timeline.course
+    return JobFacts(
+        world_size=attempt.world_size,
+        hosts=sorted(attempt.hosts),
+        last_step=course.last.step if course.last else None,
+        total_steps=course.last.total if course.last else None,
+        step_seconds=course.step_seconds,
+    )

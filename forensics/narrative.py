@@ -1,0 +1,65 @@
+"""The summary: what happened to the culprit, and what became of the others."""
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.order import earliest
+from gpu_forensics.phrases import count, describe_operation, describe_process, list_ranks
+from gpu_forensics.rules.finding import Finding
+from gpu_forensics.parsers.clock import show_time
+from gpu_forensics.parsers.faults import ACCUSING_BLAMES
+
+
+def headline(finding: Finding) -> str:
+    subject = "The job"
+    if finding.blame in ACCUSING_BLAMES:
+        subject = describe_process(finding.suspects[0])
+    elif finding.rule == "first_failure" and finding.blame == "unclear" and finding.topic != "unnamed_culprit":
+        subject = "A process that the files do not name"
+    when = f" at {show_time(finding.time)}" if finding.time and finding.rule != "hang" else ""
+    return f"{subject} {finding.says}{when}."
+
+
+def aftermath(launch: Launch, finding: Finding) -> str:
+    sentences = [finding.detail]
+    if finding.blame in ACCUSING_BLAMES:
+        sentences += [_fellows(finding), _victims(launch, finding)]
+    return " ".join(filter(None, sentences)) or _how_far(launch)
+
+
+def _fellows(finding: Finding) -> str:
+    ranks = [suspect.rank for suspect in finding.suspects[1:] if suspect.rank is not None]
+    if not ranks:
+        return ""
+    return f"So did {list_ranks(ranks)}." if finding.blame == "rank" else f"It hit {list_ranks(ranks)}."
+
+
+def _victims(launch: Launch, finding: Finding) -> str:
+    guilty = {suspect.rank for suspect in finding.suspects}
+    if finding.blame == "host":
+        guilty |= set(launch.ranks_by_host.get(finding.suspects[0].host or "", []))
+    echoed = {process.rank for process in launch.timeline.echoes_of} | launch.waiters
+    victims = echoed - guilty - {None}
+    if not victims:
+        return ""
+    waits = launch.graph.waits
+    fate = "only waited for it" if launch.hung else "only lost touch with it"
+    if len(waits) == 1:
+        fate += f" in {describe_operation(waits[0].example)}"
+    named = torchrun_root_cause(launch)
+    decoy = f", including rank {named}, which torchrun named" if named in victims else ""
+    return f"{count(len(victims), 'other rank')} {fate}{decoy}."
+
+
+def torchrun_root_cause(launch: Launch) -> int | None:
+    heading = earliest(launch.timeline.facts("root_cause_heading"))
+    for entry in launch.timeline.facts("summary_entry") if heading else ():
+        if heading and entry.file == heading.file and entry.line > heading.line:
+            return entry.process.rank
+    return None
+
+
+def _how_far(launch: Launch) -> str:
+    last = launch.timeline.course.last
+    if last is None or last.step is None:
+        return "The files show no training step."
+    total = f" of {last.total:,}" if last.total else ""
+    return f"Its last logged step was {last.step:,}{total}."

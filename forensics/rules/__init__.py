@@ -1,0 +1,1 @@
+"""Reasoning across ranks. Each rule reads a launch and yields findings."""

@@ -1,0 +1,71 @@
+"""How a launch ended when nothing failed of itself: finished, stopped, or without a word."""
+
+from collections.abc import Iterator
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.order import earliest, precedes
+from gpu_forensics.rules.finding import Blame, Finding, Proof
+
+from gpu_forensics.parsers.evidence import Event
+
+_SURE_CAUSE = 0.6
+
+
+def stopped(launch: Launch) -> Iterator[Finding]:
+    timeline = launch.timeline
+    for stop in timeline.stops[:1]:
+        signature = stop.signature
+        strength = signature.strength
+        if launch.hung or any(trouble.strength >= _SURE_CAUSE for trouble in timeline.troubles):
+            strength *= 0.4  # it only ended a job that had already failed
+        elif timeline.echoes_about("link", "connect", "rendezvous"):
+            strength *= 0.6
+        could_be = ("preempted", "time_limit") if signature.strength < 0.8 else ()
+        proof = Proof(stop.quote, "the stop, with no failure before it")
+        yield Finding("stopped", signature.fault or "cancelled", "job", strength, signature.says, [proof], time=stop.time, could_be=could_be)
+
+
+def finished(launch: Launch) -> Iterator[Finding]:
+    timeline = launch.timeline
+    finish = timeline.course.finish or _clean_shutdown(launch)
+    if finish and not timeline.failures:
+        strength = 0.92 if timeline.course.finish else 0.6
+        strength *= 0.4 if timeline.troubles or timeline.echoes else 1
+        strength *= 0.7 if timeline.stops else 1
+        proof = Proof(finish.quote, "the run reached its end")
+        yield Finding("finished", "none", "nobody", strength, "finished", [proof], time=finish.time)
+
+
+def _clean_shutdown(launch: Launch) -> Event | None:
+    """Every process that made a communicator destroyed it, and nothing else happened."""
+    timeline = launch.timeline
+    destroyed = timeline.facts("comm_destroy")
+    made = {event.process for event in timeline.facts("comm_init")}
+    rows = timeline.course.rows
+    is_last = destroyed and not (rows and precedes(destroyed[-1], rows[-1]))
+    return destroyed[-1] if is_last and made <= {event.process for event in destroyed} else None
+
+
+def only_echoes(launch: Launch) -> Iterator[Finding]:
+    """An echo with nothing before it is the best that the files offer."""
+    timeline = launch.timeline
+    echoes = [e for e in timeline.echoes if e.signature.fault and e.signature.points_at != "peer"]
+    if echo := max(echoes, key=lambda echo: echo.signature.strength, default=None):
+        signature = echo.signature
+        at_start = not timeline.course.last or signature.fault != "net_setup"
+        if signature.topic == "rendezvous" or (at_start and not timeline.echoes_about("peer_lost")):
+            proof = Proof(echo.quote, "no earlier error explains it")
+            blame: Blame = "job" if signature.fault == "net_setup" else "unclear"
+            yield Finding("only_echoes", signature.fault or "unknown", blame, signature.strength, signature.says, [proof], advice=signature.advice, time=echo.time)
+
+
+def cannot_tell(launch: Launch) -> Iterator[Finding]:
+    timeline = launch.timeline
+    if first := earliest(timeline.echoes) or earliest(death.event for death in timeline.deaths):
+        says = "failed, but the files hold only the echoes of a cause that is not in them"
+        proofs = [Proof(first.quote, "the first sign of failure")]
+    else:
+        says = "left logs that just stop, with neither an error nor an end"
+        last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
+        proofs = [Proof(last.quote, "the last sign of life")] if last else []
+    yield Finding("cannot_tell", "unknown", "unclear", 0.33, says, proofs)

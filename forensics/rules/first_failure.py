@@ -1,0 +1,105 @@
+"""Errors that are causes: whose they are, or that they are everyone's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.order import earliest, precedes
+from gpu_forensics.features.timeline import Trouble
+from gpu_forensics.rules.finding import Finding, Proof
+from gpu_forensics.rules.scope import Scope, scope_of
+
+_DECISIVE = 0.95
+_LOOKALIKES = {
+    "maybe_hardware": ("gpu_lost",),
+    "host_oom": ("process_crash",),
+    "process_crash": ("host_oom",),
+}
+
+
+def first_failure(launch: Launch) -> Iterator[Finding]:
+    groups: defaultdict[str, list[Trouble]] = defaultdict(list)
+    for trouble in launch.timeline.troubles:
+        if trouble.event.signature.topic != "disagreement":
+            groups[trouble.fault].append(trouble)
+    leads = {fault: _lead(group) for fault, group in groups.items()}
+    for fault, group in groups.items():
+        lead = leads[fault]
+        # Weak lines of the same fault are mostly its echoes, and must not widen its scope.
+        peers = [t for t in group if t.strength >= 0.7 * lead.strength or _is_witness(t, lead)]
+        finding = _finding(launch, lead, _same_error(lead, peers))
+        if any(_came_first(other, lead) for other in leads.values()):
+            finding.strength *= 0.85
+            finding.decisive = False
+        yield finding
+
+
+def _lead(group: list[Trouble]) -> Trouble:
+    top = max(trouble.strength for trouble in group)
+    best = {t.event: t for t in group if t.strength >= top - 0.011}
+    direct = [event for event in best if not event.relayed] or list(best)
+    final = [event for event in direct if event.from_top or event.origin.rank is not None]
+    return best[earliest(final or direct) or direct[0]]
+
+
+def _is_witness(trouble: Trouble, lead: Trouble) -> bool:
+    """A kill names the process that an out-of-memory report does not."""
+    return lead.event.signature.topic == "oom_kill" and trouble.strength > 0.4
+
+
+def _same_error(lead: Trouble, troubles: list[Trouble]) -> list[Trouble]:
+    """Of plain exceptions, those of the lead's type; others are their own story."""
+    if "exception" not in lead.event.fields:
+        return troubles
+    kinds = Counter(t.event.fields.get("exception") for t in troubles if t.process is lead.process)
+    if lead.process.shared:
+        kinds = Counter([lead.event.fields["exception"]])
+    return [trouble for trouble in troubles if trouble.event.fields.get("exception") in kinds]
+
+
+def _came_first(other: Trouble, lead: Trouble) -> bool:
+    """Whether another process's real error preceded this one."""
+    is_other = other.process is not lead.process and not other.process.shared
+    return is_other and other.strength >= 0.75 and lead.strength < _DECISIVE and precedes(other.event, lead.event)
+
+
+def _finding(launch: Launch, lead: Trouble, troubles: list[Trouble]) -> Finding:
+    signature = lead.event.signature
+    scope = scope_of(launch, lead, troubles)
+    is_death = signature.role == "exit"
+    strength = lead.strength
+    if not is_death and not lead.event.raised and strength < _DECISIVE and not _job_failed(launch):
+        strength *= 0.8
+    return Finding(
+        "first_failure",
+        lead.fault,
+        scope.blame,
+        strength * scope.certainty,
+        lead.says,
+        _proofs(lead, troubles, scope),
+        scope.suspects,
+        advice=signature.advice,
+        time=lead.event.time,
+        decisive=strength * scope.certainty >= _DECISIVE,
+        could_be=_LOOKALIKES.get(lead.fault if is_death else signature.topic or "", ()),
+        topic=signature.topic,
+        detail=scope.detail,
+    )
+
+
+def _job_failed(launch: Launch) -> bool:
+    return bool(launch.timeline.failures or launch.timeline.echoes)
+
+
+def _proofs(lead: Trouble, troubles: list[Trouble], scope: Scope) -> list[Proof]:
+    shown = {lead.process: lead}
+    for trouble in troubles:
+        if len(shown) < 8:
+            shown.setdefault(trouble.process, trouble)
+    proofs = []
+    for trouble in shown.values():
+        event = trouble.event
+        note = "the first error that is not an echo" if trouble is lead else "the same fault"
+        note += f", raised from {event.where}" if event.where else ""
+        proofs.append(Proof(event.quote, note, None if event.process.shared else event.process))
+    return [proofs[0], *scope.proofs, *proofs[1:]]

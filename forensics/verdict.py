@@ -1,0 +1,92 @@
+"""The verdict. Its JSON schema is generated from these classes."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Outcome = Literal["failed", "degraded", "stopped", "healthy", "unknown"]
+ActionKind = Literal["none", "resubmit", "fix_code", "fix_config", "reset", "drain", "investigate"]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class Citation(_Record):
+    file: str = Field(description="Relative to the folder given, or archive!member.")
+    line: int | None = Field(description="From 1, as grep -n counts. Null for an absence.")
+    text: str = Field(description="A verbatim piece of that line.")
+    note: str = Field(description="Why it matters.")
+
+
+class Device(_Record):
+    index: int | None = None
+    bus_id: str | None = None
+    uuid: str | None = None
+
+
+class Suspect(_Record):
+    rank: int | None
+    host: str | None
+    gpu: Device | None
+    fault: str
+    score: float = Field(ge=0, le=1)
+    evidence: list[Citation] = []
+    reasons: list[str] = Field(default=[], description="What raised the model's score for it.")
+
+
+class Alternative(_Record):
+    fault: str
+    probability: float = Field(ge=0, le=1)
+
+
+class Action(_Record):
+    kind: ActionKind
+    text: str
+    command: str | None = Field(default=None, description="To paste. It is never run for you.")
+
+
+class InputFile(_Record):
+    file: str
+    format: str
+    problems: list[str] = []
+
+
+class LaunchSummary(_Record):
+    outcome: Outcome
+    fault: str
+    summary: str
+    restarted: bool = Field(description="The launcher or scheduler began it, not a person.")
+
+
+class JobFacts(_Record):
+    world_size: int | None = None
+    hosts: list[str] = []
+    last_step: int | None = None
+    total_steps: int | None = None
+    step_seconds: float | None = Field(default=None, description="The median step time.")
+
+
+class Verdict(_Record):
+    """What happened to a run, who caused it, and what to do."""
+
+    schema_version: Literal[1] = 1
+    outcome: Outcome
+    fault: str = Field(description="The deepest cause proved.")
+    anomaly: str | None = Field(description="The kind of hang or slowdown that the job saw.")
+    blame: Literal["rank", "gpu", "host", "job", "unclear", "nobody"]
+    confidence: float = Field(ge=0, le=1, description="That fault and accusation are both right.")
+    summary: str
+    evidence: list[Citation] = []
+    suspects: list[Suspect] = Field(default=[], description="Best first; leads, if unclear.")
+    alternatives: list[Alternative] = []
+    actions: list[Action] = []
+    missing: list[str] = Field(default=[], description="What to turn on next time.")
+    inputs: list[InputFile] = []
+    wait_chain: list[str] = Field(default=[], description="Who waited for whom, from the cause.")
+    notes: list[str] = []
+    attempts: list[LaunchSummary] = Field(default=[], description="Every launch, oldest first.")
+    job: JobFacts = JobFacts()
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")

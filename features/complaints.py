@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gpu_forensics.features.timeline import Timeline
 from gpu_forensics.parsers.evidence import Event
-from gpu_forensics.parsers.hosts import is_loopback, short_host
+from gpu_forensics.parsers.hosts import is_address, is_loopback, short_host
 
 
 @dataclass(slots=True)
@@ -23,12 +23,28 @@ def find_complaints(timeline: Timeline, *topics: str) -> list[Complaint]:
         reporter = event.process.host
         peer = reporter if peer and is_loopback(peer) else known.get(peer or "", peer)
         complaints.append(Complaint(event, reporter, peer))
+    _name_the_common_address(complaints)
     return complaints
+
+
+def _name_the_common_address(complaints: list[Complaint]) -> None:
+    """An address that all complainers name but one is that one's own."""
+    reporters = {complaint.reporter for complaint in complaints if complaint.reporter}
+    pairs = {
+        (c.reporter, c.peer) for c in complaints if c.reporter and c.peer and is_address(c.peer)
+    }
+    for address, count in Counter(peer for _, peer in pairs).most_common(1):
+        others = reporters - {reporter for reporter, peer in pairs if peer == address}
+        if count > 1 and len(others) == 1:
+            for complaint in complaints:
+                complaint.peer = min(others) if complaint.peer == address else complaint.peer
 
 
 def failed_links(complaints: list[Complaint]) -> set[frozenset[str]]:
     return {
-        frozenset((c.reporter, c.peer)) for c in complaints if c.reporter and c.peer not in (None, c.reporter) and c.peer
+        frozenset((c.reporter, c.peer))
+        for c in complaints
+        if c.reporter and c.peer not in (None, c.reporter) and c.peer
     }
 
 

@@ -12,7 +12,11 @@ _STALL_FACTOR = 5  # times the longest pause that the run had shown before
 
 class Course:
     def __init__(self, attempt: Attempt) -> None:
-        alarms = {(e.file, e.line) for e in attempt.events if e.signature.role in ("cause", "echo") and e.signature.topic != "nan_loss"}
+        alarms = {
+            (e.file, e.line)
+            for e in attempt.events
+            if e.signature.role in ("cause", "echo") and e.signature.topic != "nan_loss"
+        }
         rows = [row for row in attempt.progress if (row.file, row.line) not in alarms or row.is_bar]
         self.rows = sorted(rows, key=lambda row: (row.file, row.line))
         self._by_file: defaultdict[str, list[Progress]] = defaultdict(list)
@@ -35,11 +39,15 @@ class Course:
         last = max(said, key=lambda event: (event.time or 0, event.last_line), default=None)
         if last:
             later = [row for row in self._by_file[last.file] if row.line > last.last_line]
-            if sum(not row.is_bar and row.step != row.total for row in later) < 5:  # else one stage of several
+            if (
+                sum(not row.is_bar and row.step != row.total for row in later) < 5
+            ):  # else one stage of several
                 return last
         row = self.last
         if row and row.total and row.total > 1 and row.step == row.total:
-            return row if not row.is_bar or (row.loss is not None and "poch" not in row.text) else None
+            return (
+                row if not row.is_bar or (row.loss is not None and "poch" not in row.text) else None
+            )
         return None
 
     def clock_shows_progress_after(self, row: Row) -> bool:
@@ -71,7 +79,11 @@ class Course:
         times = sorted({row.time for row in rows if row.time})
         pauses = [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
         undated_later = rows[-1].time is None
-        return bool(pauses) and not undated_later and idle > max(_MIN_STALL_SECONDS, _STALL_FACTOR * max(pauses))
+        return (
+            bool(pauses)
+            and not undated_later
+            and idle > max(_MIN_STALL_SECONDS, _STALL_FACTOR * max(pauses))
+        )
 
 
 def _time(row: Row) -> float:

@@ -36,7 +36,9 @@ class Death:
 def find_deaths(events: list[Event]) -> list[Death]:
     closed = {event.process for event in events if event.signature.topic == "closed"}
     deaths = [
-        Death(event, manner, manner == "terminated" or event.process in closed and manner != "error")
+        Death(
+            event, manner, manner == "terminated" or (event.process in closed and manner != "error")
+        )
         for event in events
         if event.signature.role == "exit" and (manner := _manner(event))
     ]

@@ -36,6 +36,16 @@ class Launch:
         return ranks | self.graph.waiting_in.keys()
 
     @cached_property
+    def quiet_ranks(self) -> list[int]:
+        """Ranks that made no complaint about anyone else."""
+        complained = {
+            echo.process.rank
+            for echo in self.timeline.echoes
+            if echo.signature.topic not in ("dump_signal", "stuck", "follow_on")
+        }
+        return [r for r in self.attempt.ranks if r not in complained and r not in self.waiters]
+
+    @cached_property
     def ranks_by_host(self) -> dict[str, list[int]]:
         ranks: dict[str, list[int]] = {host: [] for host in sorted(self.attempt.hosts)}
         for rank, process in self.attempt.ranks.items():

@@ -79,7 +79,7 @@ class Timeline:
 
     def _outlive(self, event: Event) -> bool:
         """Notes and says whether training went on after the event."""
-        fatal = event.relayed or (event.raised and event.origin.rank is not None and event.from_top)
+        fatal = event.relayed or (event.raised and event.origin.rank is not None)
         if self.course.finish and not self.failures and not fatal:
             is_last_word = event.from_top and precedes(self.course.finish, event)
             outlived = not (is_last_word and event.signature.role == "cause")
@@ -99,13 +99,18 @@ class Timeline:
         idle = self.course.idle_seconds_before(self.stops[0])
         if idle is None:
             # With no clock, only an error that ends a program outweighs the scheduler's word.
-            return event.signature.role == "cause" and not event.raised and event.signature.strength < CERTAIN and not any(self.facts(topic) for topic in WAITING)
+            return (
+                event.signature.role == "cause"
+                and not event.raised
+                and event.signature.strength < CERTAIN
+                and not any(self.facts(topic) for topic in WAITING)
+            )
         return not self.course.stalled_before(self.stops[0]) and not event.from_top and idle < 300
 
     def _find_troubles(self) -> list[Trouble]:
         raised = {e.fields.get("exception") for e in self.facts("exception") if e.raised}
         troubles = []
-        for event in self._live("cause"):
+        for event in _of_last_life(self._live("cause"), self.facts("chained")):
             strength = self._weigh(event) * _credibility(event, raised)
             if strength and event.signature.fault:
                 troubles.append(Trouble(event, event.signature.fault, strength, _says(event)))
@@ -133,19 +138,24 @@ class Timeline:
         own = [] if event.process.shared else self.echoes_of.get(event.process, [])
         # An NCCL error is followed by its detail, and a helper's loss by the helper's own error.
         leads = ("nccl_error", "follow_on", "helper_lost")
-        return self._waited.precedes(event) and (event.process.shared or bool(own)) or any(
+        return (self._waited.precedes(event) and (event.process.shared or bool(own))) or any(
             echo.signature.topic not in leads and precedes(echo, event) for echo in own
         )
 
     def _deaths_as_troubles(self, explained: list[Trouble]) -> list[Trouble]:
         troubles = []
         has_detail = bool(self.echoes or any(t.strength > _OUTLIVED for t in explained))
+        in_crowd = FirstOf(
+            t.event for t in explained if t.process.shared and t.event.raised and t.event.count > 2
+        )
         for death in self.failures:
-            if death.manner not in _DEATHS or (death.manner in ("error", "abort") and has_detail and not self._is_quiet(death)):
+            if death.manner not in _DEATHS or (
+                death.manner in ("error", "abort") and has_detail and not self._is_quiet(death)
+            ):
                 continue
             fault, strength, says = _DEATHS[death.manner]
             complained = not death.process.shared and death.process in self.echoes_of
-            if complained or self._waited.precedes(death.event):
+            if complained or self._waited.precedes(death.event) or in_crowd.precedes(death.event):
                 strength *= _AFTER_ECHO
             troubles.append(Trouble(death.event, fault, strength, says))
         return troubles
@@ -159,10 +169,29 @@ class Timeline:
 
 def _real_stops(events: list[Event], deaths: list[Death]) -> list[Event]:
     """Stops from outside. A signal that follows a failure is the launcher clearing up."""
-    failed = FirstOf(d.event for d in deaths if not d.is_cleanup and d.event.signature.topic != "summary")
+    failed = FirstOf(
+        d.event for d in deaths if not d.is_cleanup and d.event.signature.topic != "summary"
+    )
     stops = [event for event in events if event.signature.role == "stop"]
     real = [s for s in stops if s.signature.fault != "cancelled" or not failed.precedes(s)]
     return sorted(real, key=lambda stop: -stop.signature.strength)
+
+
+def _of_last_life(causes: list[Event], chained: list[Event]) -> list[Event]:
+    """A process dies once. A file with several fatal tracebacks of one rank was appended to."""
+    fatal: defaultdict[tuple[str, Process], list[int]] = defaultdict(list)
+    for event in causes:
+        if event.from_top and not event.process.shared:
+            fatal[event.file, event.process].append(event.last_line)
+    links = {(event.file, event.process): event.last_line for event in chained}
+    reborn = {
+        key: sorted(lines)[-2]
+        for key, lines in fatal.items()
+        if len(lines) > 1 and links.get(key, 0) < sorted(lines)[-2]
+    }
+    return [
+        event for event in causes if event.last_line > reborn.get((event.file, event.process), 0)
+    ]
 
 
 def _credibility(event: Event, raised: set[str | None]) -> float:

@@ -93,7 +93,9 @@ class WaitGraph:
         """Send and receive have counters of their own, so only a named peer says anything."""
         for rank, row in wait.waiters.items():
             answer = self.waiting_in.get(row.peer) if row.peer is not None else None
-            if row.peer is not None and not (answer and answer.peer == rank and answer.op != row.op):
+            if row.peer is not None and not (
+                answer and answer.peer == rank and answer.op != row.op
+            ):
                 wait.kind = "absent"
                 wait.on.add(row.peer)
         return wait

@@ -3,10 +3,10 @@
 import shlex
 
 from gpu_forensics.features.launch import Launch
-from gpu_forensics.rules.finding import Finding
-from gpu_forensics.verdict import Action, ActionKind
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
 from gpu_forensics.parsers.hosts import fold_hosts, is_address, is_plain_name
+from gpu_forensics.rules.finding import Finding
+from gpu_forensics.verdict import Action, ActionKind
 
 EXIT_CODES: dict[ActionKind, int] = {
     "none": 0,
@@ -25,26 +25,46 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
     "cancelled": ("resubmit", "Resubmit, if the stop was not meant."),
     "time_limit": ("resubmit", "Resubmit from the last checkpoint, with a longer limit."),
     "net_setup": ("fix_config", "Fix the network settings."),
-    "host_oom": ("fix_config", "Ask for more host memory, or use less. The kernel log confirms an out-of-memory kill."),
+    "host_oom": (
+        "fix_config",
+        "Ask for more host memory, or use less. The kernel log confirms an out-of-memory kill.",
+    ),
     "storage": ("fix_config", "Free space, or repair the file system."),
     "launch_config": ("fix_config", "Fix the launch command or the environment."),
     "gpu_oom": ("fix_code", "Use less GPU memory."),
     "cuda_error": ("fix_code", "Run again with CUDA_LAUNCH_BLOCKING=1 to find the failing call."),
     "app_exception": ("fix_code", "Fix the error in the code or its data. No GPU is at fault."),
-    "process_crash": ("fix_code", "Run with PYTHONFAULTHANDLER=1 and core dumps on, to see where it dies."),
+    "process_crash": (
+        "fix_code",
+        "Run with PYTHONFAULTHANDLER=1 and core dumps on, to see where it dies.",
+    ),
     "numerics": ("fix_code", "Resume from before the first bad step, and check its data."),
-    "hang_not_entered": ("fix_code", "Find what kept the rank from the collective: a branch that only it takes, its data loader, or I/O."),
-    "hang_inconsistent": ("fix_code", "Make every rank issue the same collectives, in the same order and with the same shapes."),
-    "hang_in_transfer": ("investigate", "Test the job's hosts and links, and check their kernel logs."),
+    "hang_not_entered": (
+        "fix_code",
+        "Find what kept the rank from the collective: a branch that only it takes, its data loader, or I/O.",
+    ),
+    "hang_inconsistent": (
+        "fix_code",
+        "Make every rank issue the same collectives, in the same order and with the same shapes.",
+    ),
+    "hang_in_transfer": (
+        "investigate",
+        "Test the job's hosts and links, and check their kernel logs.",
+    ),
 }
 
 
 def recommend(launch: Launch, finding: Finding) -> list[Action]:
     if family_of(finding.fault) == "gpu" or finding.fault in ("net_link", "node_down"):
         return _for_hardware(launch, finding)
-    kind, text = _USUAL.get(finding.fault, ("investigate", "Follow the site's procedure for this fault."))
+    kind, text = _USUAL.get(
+        finding.fault, ("investigate", "Follow the site's procedure for this fault.")
+    )
     if finding.blame == "unclear" and family_of(finding.fault) == "hang":
-        kind, text = "investigate", "Resubmit with the settings listed as missing, so that the next hang names its rank."
+        kind, text = (
+            "investigate",
+            "Resubmit with the settings listed as missing, so that the next hang names its rank.",
+        )
     return [Action(kind=kind, text=finding.advice or text)]
 
 
@@ -55,25 +75,47 @@ def _for_hardware(launch: Launch, finding: Finding) -> list[Action]:
     hosts = sorted({suspect.host for suspect in finding.suspects if suspect.host})
     if finding.blame not in ACCUSING_BLAMES:
         leads = f", starting with {', '.join(hosts[:4])}" if hosts else ""
-        return [Action(kind="investigate", text=f"Test the job's hosts and links{leads}. Drain nothing yet."), *advice]
+        return [
+            Action(
+                kind="investigate",
+                text=f"Test the job's hosts and links{leads}. Drain nothing yet.",
+            ),
+            *advice,
+        ]
     if finding.blame != "host":
         hosts = [host for host in [finding.suspects[0].host] if host]
     if not hosts:
-        return [Action(kind="drain", text="Find the suspect's host, drain it and resubmit."), *advice]
+        return [
+            Action(kind="drain", text="Find the suspect's host, drain it and resubmit."),
+            *advice,
+        ]
     return [*_drain(launch, hosts, finding.fault), *advice]
 
 
 def _drain(launch: Launch, hosts: list[str], fault: str) -> list[Action]:
     names = ", ".join(hosts)
-    if not all(is_plain_name(host) and not is_address(host) for host in hosts) or not _uses_slurm(launch):
+    if not all(is_plain_name(host) and not is_address(host) for host in hosts) or not _uses_slurm(
+        launch
+    ):
         return [Action(kind="drain", text=f"Take {names} out of service and resubmit without it.")]
     nodes = shlex.quote(fold_hosts(hosts))
     return [
-        Action(kind="drain", text=f"Drain {names} and resubmit.", command=f"sbatch --exclude={nodes} ..."),
-        Action(kind="drain", text="As an administrator:", command=f"scontrol update NodeName={nodes} State=DRAIN Reason={fault}"),
+        Action(
+            kind="drain",
+            text=f"Drain {names} and resubmit.",
+            command=f"sbatch --exclude={nodes} ...",
+        ),
+        Action(
+            kind="drain",
+            text="As an administrator:",
+            command=f"scontrol update NodeName={nodes} State=DRAIN Reason={fault}",
+        ),
     ]
 
 
 def _uses_slurm(launch: Launch) -> bool:
     events = launch.attempt.events
-    return any(e.signature.id.startswith("slurm.") or "slurm" in e.file or e.origin.task is not None for e in events)
+    return any(
+        e.signature.id.startswith("slurm.") or "slurm" in e.file or e.origin.task is not None
+        for e in events
+    )

@@ -4,6 +4,7 @@ from gpu_forensics.actions import recommend
 from gpu_forensics.attempts import Judged, decide
 from gpu_forensics.missing import what_is_missing
 from gpu_forensics.narrative import aftermath, headline
+from gpu_forensics.parsers.evidence import Gpu, ParsedFile, Process
 from gpu_forensics.phrases import count
 from gpu_forensics.rules.finding import Finding, Proof
 from gpu_forensics.verdict import (
@@ -16,7 +17,6 @@ from gpu_forensics.verdict import (
     Suspect,
     Verdict,
 )
-from gpu_forensics.parsers.evidence import Gpu, ParsedFile, Process
 
 _MAX_SUSPECTS = 16
 _MAX_EVIDENCE = 8
@@ -42,7 +42,12 @@ def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
         wait_chain=best.chain,
         notes=_notes(judged),
         attempts=[
-            LaunchSummary(outcome=each.outcome, fault=each.best.fault, summary=headline(each.best), restarted=each.launch.attempt.restarted)
+            LaunchSummary(
+                outcome=each.outcome,
+                fault=each.best.fault,
+                summary=headline(each.best),
+                restarted=each.launch.attempt.restarted,
+            )
             for each in launches
         ],
         job=_job_facts(judged),
@@ -70,7 +75,9 @@ def _suspects(judged: Judged) -> list[Suspect]:
             score = min(score, 1 - judged.best.strength)
         for process in finding.suspects[:_MAX_SUSPECTS]:
             if process not in suspects and len(suspects) < _MAX_SUSPECTS:
-                suspects[process] = _suspect(process, finding, score, judged.reasons.get(process, []))
+                suspects[process] = _suspect(
+                    process, finding, score, judged.reasons.get(process, [])
+                )
     return [s for s in suspects.values() if s.rank is not None or s.host or s.gpu]
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from gpu_forensics.features.launch import Launch
-from gpu_forensics.rules.finding import Finding
-from gpu_forensics.verdict import Outcome
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
+from gpu_forensics.rules.finding import Finding
+from gpu_forensics.verdict import Outcome
 
 
 @dataclass
@@ -37,7 +37,9 @@ def decide(launches: list[Judged]) -> tuple[Judged, Outcome]:
     if last.outcome == "healthy":
         survived = launches[-2]
         if last.launch.attempt.restarted and survived.outcome == "failed":
-            return _with_detail(survived, "The job restarted by itself and then finished."), "degraded"
+            return _with_detail(
+                survived, "The job restarted by itself and then finished."
+            ), "degraded"
         return last, "healthy"
     for earlier in reversed(launches[:-1]):
         if not _got_nowhere(last):
@@ -62,7 +64,10 @@ def _left_damage(earlier: Judged, last: Judged) -> bool:
     broke_a_node = family_of(earlier.best.fault) == "gpu" or earlier.best.fault == "node_down"
     if broke_a_node or last.launch.attempt.restarted:
         return True
-    hosts = [j.best.suspects[0].host if j.best.blame in ACCUSING_BLAMES else None for j in (earlier, last)]
+    hosts = [
+        j.best.suspects[0].host if j.best.blame in ACCUSING_BLAMES else None
+        for j in (earlier, last)
+    ]
     return earlier.best.topic == "maybe_hardware" and hosts[0] == hosts[1]
 
 

@@ -2,17 +2,21 @@
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
-from gpu_forensics.phrases import count, describe_operation, describe_process, list_ranks
-from gpu_forensics.rules.finding import Finding
 from gpu_forensics.parsers.clock import show_time
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES
+from gpu_forensics.phrases import count, describe_operation, describe_process, list_ranks
+from gpu_forensics.rules.finding import Finding
 
 
 def headline(finding: Finding) -> str:
     subject = "The job"
     if finding.blame in ACCUSING_BLAMES:
         subject = describe_process(finding.suspects[0])
-    elif finding.rule == "first_failure" and finding.blame == "unclear" and finding.topic != "unnamed_culprit":
+    elif (
+        finding.rule == "first_failure"
+        and finding.blame == "unclear"
+        and finding.topic != "unnamed_culprit"
+    ):
         subject = "A process that the files do not name"
     when = f" at {show_time(finding.time)}" if finding.time and finding.rule != "hang" else ""
     return f"{subject} {finding.says}{when}."
@@ -29,7 +33,11 @@ def _fellows(finding: Finding) -> str:
     ranks = [suspect.rank for suspect in finding.suspects[1:] if suspect.rank is not None]
     if not ranks:
         return ""
-    return f"So did {list_ranks(ranks)}." if finding.blame == "rank" else f"It hit {list_ranks(ranks)}."
+    return (
+        f"So did {list_ranks(ranks)}."
+        if finding.blame == "rank"
+        else f"It hit {list_ranks(ranks)}."
+    )
 
 
 def _victims(launch: Launch, finding: Finding) -> str:

@@ -76,9 +76,11 @@ def _find_cuts(rows: Rows) -> dict[int, bool]:
     for row in sorted([*rows.events, *rows.progress], key=lambda row: row.line):
         mark = _mark(row)
         cut = None
-        if mark == "launch" and (ended or trained):
-            cut = row.line
-        elif (mark == "start" and ended) or (mark == "progress" and failed_at):
+        if (
+            (mark == "launch" and (ended or trained))
+            or (mark == "start" and ended)
+            or (mark == "progress" and failed_at)
+        ):
             cut = row.line
         elif isinstance(row, Event) and _is_agent_failure(row) and _agent(row) in failed_at:
             cut = max(event.line for event in failed_at.values()) + 1
@@ -127,11 +129,21 @@ def _ran_together(first: _Part, second: _Part) -> bool:
         return True
     if second.restarted:
         return False
-    places = [{row.origin[:2] for row in part.rows.outputs if row.lines > 3} - {(None, None)} for part in (first, second)]
+    places = [
+        {row.origin[:2] for row in part.rows.outputs if row.lines > 3} - {(None, None)}
+        for part in (first, second)
+    ]
     if all(places) and not places[0] & places[1]:
         return True
     near = not (spans[0] and spans[1]) or spans[1][0] <= spans[0][1]
-    hosts = [{e.fields["host"] for e in p.rows.events if e.signature.topic == "summary_entry" and "host" in e.fields} for p in (first, second)]
+    hosts = [
+        {
+            e.fields["host"]
+            for e in p.rows.events
+            if e.signature.topic == "summary_entry" and "host" in e.fields
+        }
+        for p in (first, second)
+    ]
     return near and all(hosts) and not hosts[0] & hosts[1]
 
 

@@ -88,6 +88,10 @@ def _add_call_counts(attempt: Attempt, communicators: Communicators) -> None:
                 last[rank, name] = call
     for (rank, name), call in last.items():
         row = Collective(rank, f"nccl {name}", totals[rank, name], None, call.quote)
-        row.op, row.size, row.dtype = operation_name(call.op), str(call.elements), str(call.datatype)
+        row.op, row.size, row.dtype = (
+            operation_name(call.op),
+            str(call.elements),
+            str(call.datatype),
+        )
         attempt.collectives.append(row)
         attempt.groups.setdefault(row.group, set()).add(rank)

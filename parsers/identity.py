@@ -100,7 +100,7 @@ def _is_about_another(event: Event) -> bool:
 
 def _claim(row: Row, places: Places, attempt: Attempt) -> Claim:
     claim = places.claim(row.file, row.origin)
-    if not isinstance(row, Event) or not row.fields and row.signature.points_at != "named":
+    if not isinstance(row, Event) or (not row.fields and row.signature.points_at != "named"):
         return claim
     host = short_host(row.fields["host"]) if "host" in row.fields else None
     if host and is_loopback(host):
@@ -115,7 +115,9 @@ def _claim(row: Row, places: Places, attempt: Attempt) -> Claim:
         place = claim.place
     if not {"task", "host", "pid", "rank", "local_rank"} & row.fields.keys():
         return Claim(place)
-    return Claim(place, row.number("rank"), row.number("local_rank"), host, row.number("pid") or None)
+    return Claim(
+        place, row.number("rank"), row.number("local_rank"), host, row.number("pid") or None
+    )
 
 
 def _with_world_rank(claim: Claim, world: dict[tuple[str | None, int | None], int]) -> Claim:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from gpu_forensics.parsers.evidence import Attempt, Origin
 from gpu_forensics.parsers.hosts import is_loopback
 
-_RANK_FILE = re.compile(r"(?i)(?<![a-z])(?<!local.)(?<!node.)(?<!machine.)rank[-_.=]?(\d{1,7})(?!\d)")
+_RANK_FILE = re.compile(
+    r"(?i)(?<![a-z])(?<!local.)(?<!node.)(?<!machine.)rank[-_.=]?(\d{1,7})(?!\d)"
+)
 _LOCAL_FILE = re.compile(
     r"(?i)(?P<node>.*?)(?:attempt_\d+/(?P<local>\d+)/[^/]+$|workerlog\.(?P<paddle>\d+)$)"
 )
@@ -39,6 +41,7 @@ class Places:
         self._files: dict[str, Claim] = {}
         self._labelled = _files_with(attempt, "label")
         self._tasked = _files_with(attempt, "task")
+        self._torn = _torn_hosts(attempt)
 
     def claim(self, file: str, origin: Origin) -> Claim:
         claim = self._claims.get((file, origin))
@@ -58,7 +61,7 @@ class Places:
             Place("", label, task) if label or task is not None else named.place,
             named.rank if origin.rank is None else origin.rank,
             named.local_rank if origin.local_rank is None else origin.local_rank,
-            origin.host,
+            self._torn.get(origin.host, origin.host),
             origin.pid,
         )
 
@@ -86,3 +89,21 @@ def _files_with(attempt: Attempt, kind: str) -> set[str]:
         if count > 1 or kind == "task" or prefix in attempt.hosts:
             prefixed[file] += count
     return {file for file in prefixed if prefixed[file] >= _MIN_LABELLED_SHARE * lines[file]}
+
+
+def _torn_hosts(attempt: Attempt) -> dict[str | None, str | None]:
+    """Names that lost their start, or gained another line's end, and what they stand for."""
+    lines: Counter[str] = Counter()
+    for output in attempt.outputs:
+        if output.origin.host:
+            lines[output.origin.host] += output.lines
+    common = {host for host, count in lines.items() if count >= 4}
+    endings = {host[cut:] for host in common for cut in range(1, len(host))}
+    seen = lines.keys() | {event.origin.host for event in attempt.events if event.origin.host}
+    torn: dict[str | None, str | None] = {}
+    for host in seen - common:
+        if lines[host] < 4:
+            whole = next((host[cut:] for cut in range(1, len(host)) if host[cut:] in common), None)
+            if whole or host in endings:
+                torn[host] = whole
+    return torn

@@ -157,7 +157,7 @@ def _decompressor(head: bytes) -> Callable[[IO[bytes]], Callable[[int], bytes]] 
     if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
         return lambda file: bz2.BZ2File(file).read1
     if head.startswith(b"\xfd7zXZ\x00"):
-        return lambda file: lzma.LZMAFile(file).read1  # noqa: SIM115
+        return lambda file: lzma.LZMAFile(file).read1
     if head.startswith(b"\x28\xb5\x2f\xfd"):
         return _unzstd
     return None

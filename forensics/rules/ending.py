@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest, precedes
-from gpu_forensics.rules.finding import Blame, Finding, Proof
-
 from gpu_forensics.parsers.evidence import Event
+from gpu_forensics.rules.finding import Blame, Finding, Proof
 
 _SURE_CAUSE = 0.6
 
@@ -22,7 +21,16 @@ def stopped(launch: Launch) -> Iterator[Finding]:
             strength *= 0.6
         could_be = ("preempted", "time_limit") if signature.strength < 0.8 else ()
         proof = Proof(stop.quote, "the stop, with no failure before it")
-        yield Finding("stopped", signature.fault or "cancelled", "job", strength, signature.says, [proof], time=stop.time, could_be=could_be)
+        yield Finding(
+            "stopped",
+            signature.fault or "cancelled",
+            "job",
+            strength,
+            signature.says,
+            [proof],
+            time=stop.time,
+            could_be=could_be,
+        )
 
 
 def finished(launch: Launch) -> Iterator[Finding]:
@@ -56,7 +64,16 @@ def only_echoes(launch: Launch) -> Iterator[Finding]:
         if signature.topic == "rendezvous" or (at_start and not timeline.echoes_about("peer_lost")):
             proof = Proof(echo.quote, "no earlier error explains it")
             blame: Blame = "job" if signature.fault == "net_setup" else "unclear"
-            yield Finding("only_echoes", signature.fault or "unknown", blame, signature.strength, signature.says, [proof], advice=signature.advice, time=echo.time)
+            yield Finding(
+                "only_echoes",
+                signature.fault or "unknown",
+                blame,
+                signature.strength,
+                signature.says,
+                [proof],
+                advice=signature.advice,
+                time=echo.time,
+            )
 
 
 def cannot_tell(launch: Launch) -> Iterator[Finding]:

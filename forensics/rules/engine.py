@@ -8,7 +8,13 @@ from gpu_forensics.rules.first_failure import first_failure
 from gpu_forensics.rules.hang import hang
 
 _CAUSES = (first_failure, disagreement)
-_CONSEQUENCES = (network.broken_link, network.unreachable, network.vanished, hang, ending.only_echoes)
+_CONSEQUENCES = (
+    network.broken_link,
+    network.unreachable,
+    network.vanished,
+    hang,
+    ending.only_echoes,
+)
 _ENDINGS = (ending.stopped, ending.finished, ending.cannot_tell)
 _EXPLAINS = 0.5
 
@@ -41,7 +47,9 @@ def _corroborate(cause: Finding, consequences: list[Finding]) -> None:
         if finding.blame not in ("rank", "host") or cause.blame not in ("rank", "host"):
             continue
         suspect = cause.suspects[0]
-        if suspect in finding.suspects or suspect.host == finding.suspects[0].host and finding.blame == "host":
+        if suspect in finding.suspects or (
+            suspect.host == finding.suspects[0].host and finding.blame == "host"
+        ):
             cause.strength += (1 - cause.strength) * 0.4 * finding.strength
             cause.proofs += finding.proofs[:2]
             cause.chain = finding.chain

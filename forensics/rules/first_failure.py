@@ -60,7 +60,12 @@ def _same_error(lead: Trouble, troubles: list[Trouble]) -> list[Trouble]:
 def _came_first(other: Trouble, lead: Trouble) -> bool:
     """Whether another process's real error preceded this one."""
     is_other = other.process is not lead.process and not other.process.shared
-    return is_other and other.strength >= 0.75 and lead.strength < _DECISIVE and precedes(other.event, lead.event)
+    return (
+        is_other
+        and other.strength >= 0.75
+        and lead.strength < _DECISIVE
+        and precedes(other.event, lead.event)
+    )
 
 
 def _finding(launch: Launch, lead: Trouble, troubles: list[Trouble]) -> Finding:

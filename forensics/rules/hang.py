@@ -7,10 +7,10 @@ from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
 from gpu_forensics.features.timeline import WAITING
 from gpu_forensics.features.wait_graph import Wait
-from gpu_forensics.phrases import describe_operation, describe_wait, list_ranks
-from gpu_forensics.rules.finding import Blame, Finding, Proof, absence
 from gpu_forensics.parsers.evidence import Collective, Process
 from gpu_forensics.parsers.hosts import expand_numbers
+from gpu_forensics.phrases import describe_operation, describe_wait, list_ranks
+from gpu_forensics.rules.finding import Blame, Finding, Proof, absence
 
 _SHOWN = 8
 
@@ -26,7 +26,9 @@ def hang(launch: Launch) -> Iterator[Finding]:
         yield finding
 
 
-def _accuse(launch: Launch, ranks: list[int]) -> tuple[Blame, list[Process], float]:
+def _accuse(
+    launch: Launch, ranks: list[int], proven: bool = False
+) -> tuple[Blame, list[Process], float]:
     """Whom a set of suspect ranks amounts to, and how surely."""
     suspects = [launch.attempt.ranks.get(rank) or Process(rank) for rank in ranks]
     size, host = launch.timeline.size, suspects[0].host
@@ -35,7 +37,7 @@ def _accuse(launch: Launch, ranks: list[int]) -> tuple[Blame, list[Process], flo
     on_host = launch.ranks_by_host.get(host or "", [])
     if host and set(ranks) == set(on_host) and len(ranks) < size:
         return "host", [launch.host(host), *suspects], 0.9
-    if 4 * len(ranks) <= size and len(ranks) <= _SHOWN:
+    if (2 if proven else 4) * len(ranks) <= size and len(ranks) <= _SHOWN:
         return "rank", suspects, 0.8
     return "unclear", suspects[:_SHOWN], 0.7
 
@@ -44,23 +46,41 @@ def _first_wait(launch: Launch) -> Proof | None:
     timeline = launch.timeline
     echoes = timeline.echoes_about("watchdog") or timeline.echoes_about(*WAITING)
     first = earliest(echoes or timeline.echoes_about("dump_signal", "stuck", "absent"))
-    return Proof(first.quote, "the first timeout; a rank that times out is a victim") if first else None
+    return (
+        Proof(first.quote, "the first timeout; a rank that times out is a victim")
+        if first
+        else None
+    )
 
 
 def _from_wait(
     launch: Launch, wait: Wait, ranks: list[int], fault: str, strength: float, says: str, note: str
 ) -> Finding:
-    blame, suspects, certainty = _accuse(launch, ranks)
+    blame, suspects, certainty = _accuse(launch, ranks, proven=True)
     if blame == "unclear":
         says = f"hung in {describe_operation(wait.example)}; the files do not single out a rank"
     proofs = [
-        Proof(row.quote, note + (f", at {row.where}" if row.where else ""), launch.attempt.ranks.get(rank))
+        Proof(
+            row.quote,
+            note + (f", at {row.where}" if row.where else ""),
+            launch.attempt.ranks.get(rank),
+        )
         for rank in ranks[:_SHOWN]
         if (row := wait.proof.get(rank))
     ]
     proofs.append(Proof(wait.example.quote, f"rank {wait.example.rank} waits in it"))
     chain = [describe_wait(link) for link in launch.graph.chain_from(wait)]
-    return Finding("hang", fault, blame, strength * certainty, says, proofs, suspects, time=wait.example.time, chain=chain)
+    return Finding(
+        "hang",
+        fault,
+        blame,
+        strength * certainty,
+        says,
+        proofs,
+        suspects,
+        time=wait.example.time,
+        chain=chain,
+    )
 
 
 def _mismatch(launch: Launch) -> Finding | None:
@@ -70,16 +90,22 @@ def _mismatch(launch: Launch) -> Finding | None:
     wait = min(waits, key=lambda wait: len(wait.on) / len(wait.waiters))
     odd = next(iter(wait.proof.values()))
     says = f"issued {describe_operation(odd, sized=True)} while its peers issued {describe_operation(wait.example, sized=True)}"
-    finding = _from_wait(launch, wait, sorted(wait.on), "hang_inconsistent", 0.9, says, "what it issued")
+    finding = _from_wait(
+        launch, wait, sorted(wait.on), "hang_inconsistent", 0.9, says, "what it issued"
+    )
     if wait.on >= wait.waiters.keys() or 2 * len(wait.on) >= launch.timeline.size:
         finding.blame, finding.strength = "job", 0.75
         finding.says = "hung because its ranks issued different collectives, with no clear majority"
-        finding.proofs = [Proof(row.quote, f"what rank {row.rank} issued") for row in _distinct(wait)]
+        finding.proofs = [
+            Proof(row.quote, f"what rank {row.rank} issued") for row in _distinct(wait)
+        ]
     return finding
 
 
 def _distinct(wait: Wait) -> list[Collective]:
-    return list({(row.op, row.size, row.dtype): row for row in wait.proof.values()}.values())[:_SHOWN]
+    return list({(row.op, row.size, row.dtype): row for row in wait.proof.values()}.values())[
+        :_SHOWN
+    ]
 
 
 def _reported(launch: Launch) -> Finding | None:
@@ -91,7 +117,11 @@ def _reported(launch: Launch) -> Finding | None:
         return None
     blame, suspects, certainty = _accuse(launch, ranks)
     proof = Proof(reports[0].quote, "PyTorch names the absent rank")
-    says = reports[0].signature.says if blame != "unclear" else f"hung; {list_ranks(ranks)} never arrived"
+    says = (
+        reports[0].signature.says
+        if blame != "unclear"
+        else f"hung; {list_ranks(ranks)} never arrived"
+    )
     return Finding("hang", "hang_not_entered", blame, 0.9 * certainty, says, [proof], suspects)
 
 
@@ -106,7 +136,9 @@ def _behind(launch: Launch) -> Finding | None:
     ranks = sorted(roots, key=lambda rank: (roots[rank].proof[rank].seq - roots[rank].seq, rank))
     wait = roots[ranks[0]]
     says = f"never entered {describe_operation(wait.example)}"
-    return _from_wait(launch, wait, ranks, "hang_not_entered", 0.92, says, "the last that it issued")
+    return _from_wait(
+        launch, wait, ranks, "hang_not_entered", 0.92, says, "the last that it issued"
+    )
 
 
 def _stuck(launch: Launch) -> Finding | None:
@@ -115,7 +147,9 @@ def _stuck(launch: Launch) -> Finding | None:
         return None
     row = next(iter(wait.proof.values()))
     says = f"is stuck in {describe_operation(row)}, which its peers finished"
-    finding = _from_wait(launch, wait, sorted(wait.on), "hang_in_transfer", 0.72, says, "where it is stuck")
+    finding = _from_wait(
+        launch, wait, sorted(wait.on), "hang_in_transfer", 0.72, says, "where it is stuck"
+    )
     finding.could_be = ("hang_not_entered",)
     return finding
 
@@ -128,9 +162,22 @@ def _deadlock(launch: Launch) -> Finding | None:
     ranks = sorted(wait.waiters)
     is_minority = 2 * len(ranks) < sum(len(other.waiters) for other in cycle)
     blame, suspects, certainty = _accuse(launch, ranks) if is_minority else ("job", [], 0.9)
-    proofs = [Proof(w.example.quote, f"rank {w.example.rank} waits here") for w in (wait, *cycle) ]
-    says = "issued collectives in a different order from its peers, and deadlocked" if is_minority else "deadlocked: its ranks issued collectives in different orders"
-    return Finding("hang", "hang_inconsistent", blame, 0.8 * certainty, says, list(dict.fromkeys(proofs)), suspects, chain=list(map(describe_wait, cycle)))
+    proofs = [Proof(w.example.quote, f"rank {w.example.rank} waits here") for w in (wait, *cycle)]
+    says = (
+        "issued collectives in a different order from its peers, and deadlocked"
+        if is_minority
+        else "deadlocked: its ranks issued collectives in different orders"
+    )
+    return Finding(
+        "hang",
+        "hang_inconsistent",
+        blame,
+        0.8 * certainty,
+        says,
+        list(dict.fromkeys(proofs)),
+        suspects,
+        chain=list(map(describe_wait, cycle)),
+    )
 
 
 def _silent(launch: Launch) -> Finding | None:
@@ -140,7 +187,10 @@ def _silent(launch: Launch) -> Finding | None:
         return None
     if any(echo.process.shared for echo in timeline.echoes_about(*WAITING)) and len(quiet) > 1:
         return None  # some of the quiet ranks wrote those unlabelled timeouts
-    hints = {e.process.rank: e for e in (*timeline.echoes_about("stuck"), *timeline.facts("ignored_sigterm"))}
+    hints = {
+        e.process.rank: e
+        for e in (*timeline.echoes_about("stuck"), *timeline.facts("ignored_sigterm"))
+    }
     marked = [rank for rank in quiet if rank in hints]
     ranks = marked if len(marked) == 1 else quiet
     blame, suspects, certainty = _accuse(launch, ranks)
@@ -152,9 +202,20 @@ def _silent(launch: Launch) -> Finding | None:
         says = f"hung in {operation.replace('its peers', 'some ranks')}; nothing is heard from {list_ranks(quiet)}"
     note = f"{len(launch.waiters)} ranks logged that they were waiting; {list_ranks(ranks)} did not"
     proofs = [first, absence(note, first.quote, suspects[0])]
-    proofs += [Proof(hints[rank].quote, "it was stuck, not idle", suspects[0]) for rank in marked[:1]]
+    proofs += [
+        Proof(hints[rank].quote, "it was stuck, not idle", suspects[0]) for rank in marked[:1]
+    ]
     strength = 0.87 * certainty * (0.85 if ranks is marked and len(quiet) > 1 else 1)
-    return Finding("hang", "hang_not_entered", blame, strength, says, proofs, suspects, time=example.time if example else None)
+    return Finding(
+        "hang",
+        "hang_not_entered",
+        blame,
+        strength,
+        says,
+        proofs,
+        suspects,
+        time=example.time if example else None,
+    )
 
 
 def _ahead(launch: Launch) -> Finding | None:
@@ -162,7 +223,9 @@ def _ahead(launch: Launch) -> Finding | None:
     if wait is None:
         return None
     says = f"ran ahead of its peers, who wait in {describe_operation(wait.example)}"
-    finding = _from_wait(launch, wait, sorted(wait.on), "hang_inconsistent", 0.55, says, "where it stands")
+    finding = _from_wait(
+        launch, wait, sorted(wait.on), "hang_inconsistent", 0.55, says, "where it stands"
+    )
     finding.could_be = ("hang_in_transfer",)
     return finding
 
@@ -171,16 +234,29 @@ def _unexplained(launch: Launch) -> Finding | None:
     timeline, first = launch.timeline, _first_wait(launch)
     if first is None:
         return _stalled(launch)
-    if not timeline.echoes_about("watchdog", "work_status", "dump_signal", "stuck") and any(
-        echo.signature.fault for echo in timeline.echoes_about("timeout")
-    ) and not timeline.course.last:
+    if (
+        not timeline.echoes_about("watchdog", "work_status", "dump_signal", "stuck")
+        and any(echo.signature.fault for echo in timeline.echoes_about("timeout"))
+        and not timeline.course.last
+    ):
         return None  # a wait at start-up, which is not a collective's
     example = next((wait.example for wait in launch.graph.waits), None)
-    if example and len(launch.graph.waiting_in) >= timeline.size > 1:
-        says = f"hung in {describe_operation(example)}, which every rank had entered"
-        return Finding("hang", "hang_in_transfer", "unclear", 0.66 if launch.attempt.world_size else 0.55, says, [first], time=example.time, could_be=("hang_not_entered", "net_link"))
+    timed_out = {echo.process.rank for echo in timeline.echoes_about(*WAITING)} - {None}
+    if len(timed_out | launch.graph.waiting_in.keys()) >= timeline.size > 1:
+        says = f"hung in {describe_operation(example) if example else 'a collective'}, which every rank had entered"
+        return Finding(
+            "hang",
+            "hang_in_transfer",
+            "unclear",
+            0.66 if launch.attempt.world_size else 0.55,
+            says,
+            [first],
+            could_be=("hang_not_entered", "net_link"),
+        )
     says = "hung in a collective; the files do not show who was missing"
-    return Finding("hang", "hang_not_entered", "unclear", 0.55, says, [first], could_be=("hang_in_transfer",))
+    return Finding(
+        "hang", "hang_not_entered", "unclear", 0.55, says, [first], could_be=("hang_in_transfer",)
+    )
 
 
 def _stalled(launch: Launch) -> Finding | None:
@@ -188,6 +264,18 @@ def _stalled(launch: Launch) -> Finding | None:
     if stop is None or course.last is None:
         return None
     minutes = (course.idle_seconds_before(stop) or 0) / 60
-    proofs = [Proof(course.last.quote, "the last progress"), Proof(stop.quote, f"{minutes:.0f} minutes later")]
+    proofs = [
+        Proof(course.last.quote, "the last progress"),
+        Proof(stop.quote, f"{minutes:.0f} minutes later"),
+    ]
     says = f"made no progress for {minutes:.0f} minutes before it was stopped"
-    return Finding("hang", "hang_not_entered", "unclear", 0.62, says, proofs, time=course.last.time, could_be=("hang_in_transfer", stop.signature.fault or "cancelled"))
+    return Finding(
+        "hang",
+        "hang_not_entered",
+        "unclear",
+        0.62,
+        says,
+        proofs,
+        time=course.last.time,
+        could_be=("hang_in_transfer", stop.signature.fault or "cancelled"),
+    )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gpu_forensics.features.complaints import Complaint, common_end, failed_links, find_complaints
 from gpu_forensics.features.launch import Launch
-from gpu_forensics.rules.finding import Finding, Proof, absence
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.hosts import expand_numbers
+from gpu_forensics.rules.finding import Finding, Proof, absence
 
 
 def broken_link(launch: Launch) -> Iterator[Finding]:
@@ -15,7 +15,16 @@ def broken_link(launch: Launch) -> Iterator[Finding]:
     if not complaints:
         return
     first = complaints[0].event
-    finding = Finding("broken_link", "net_link", "unclear", 0.74, f"lost traffic between hosts: one {first.signature.says}", _proofs(complaints), time=first.time, could_be=("node_down",))
+    finding = Finding(
+        "broken_link",
+        "net_link",
+        "unclear",
+        0.74,
+        f"lost traffic between hosts: one {first.signature.says}",
+        _proofs(complaints),
+        time=first.time,
+        could_be=("node_down",),
+    )
     ends = Counter(host for link in failed_links(complaints) for host in link)
     finding.suspects = [launch.host(host) for host, _ in ends.most_common(4)]
     if host := common_end(complaints):
@@ -30,10 +39,19 @@ def broken_link(launch: Launch) -> Iterator[Finding]:
 
 def unreachable(launch: Launch) -> Iterator[Finding]:
     complaints = find_complaints(launch.timeline, "connect")
-    if not complaints or launch.timeline.course.last and _are_refusals(complaints):
+    if not complaints or (launch.timeline.course.last and _are_refusals(complaints)):
         return
     first = complaints[0].event
-    finding = Finding("unreachable", "net_setup", "job", 0.6 if _are_refusals(complaints) else 0.78, "has hosts that cannot connect to each other", _proofs(complaints), advice=first.signature.advice, time=first.time)
+    finding = Finding(
+        "unreachable",
+        "net_setup",
+        "job",
+        0.6 if _are_refusals(complaints) else 0.78,
+        "has hosts that cannot connect to each other",
+        _proofs(complaints),
+        advice=first.signature.advice,
+        time=first.time,
+    )
     peers = {complaint.peer for complaint in complaints}
     host = common_end(complaints) or (peers.pop() if len(peers) == 1 else None)
     if host in launch.attempt.hosts and any(c.reporter != host for c in complaints) and host:
@@ -49,7 +67,16 @@ def vanished(launch: Launch) -> Iterator[Finding]:
         for rank in expand_numbers(event.fields.get("peer_ranks", ""))[:1]:
             suspect = launch.attempt.ranks.get(rank) or Process(rank)
             proof = Proof(event.quote, "the coordinator names it")
-            yield Finding("vanished", "process_crash", "rank", 0.58, event.signature.says, [proof], [suspect], could_be=("node_down", "host_oom"))
+            yield Finding(
+                "vanished",
+                "process_crash",
+                "rank",
+                0.58,
+                event.signature.says,
+                [proof],
+                [suspect],
+                could_be=("node_down", "host_oom"),
+            )
     complaints = find_complaints(launch.timeline, "peer_lost", "connect")
     if not complaints:
         return
@@ -57,13 +84,34 @@ def vanished(launch: Launch) -> Iterator[Finding]:
     quiet = [r for r, p in launch.attempt.ranks.items() if p not in launch.timeline.echoes_of]
     if len(quiet) == 1 and quiet[0] in launch.captured and not launch.hung:
         suspect = launch.attempt.ranks[quiet[0]]
-        proofs = [*_proofs(complaints)[:1], absence("every other rank complained; it did not", complaints[0].event.quote, suspect)]
-        yield Finding("vanished", "process_crash", "rank", 0.56, "dropped its connections without a word", proofs, [suspect], could_be=("host_oom",))
+        proofs = [
+            *_proofs(complaints)[:1],
+            absence("every other rank complained; it did not", complaints[0].event.quote, suspect),
+        ]
+        yield Finding(
+            "vanished",
+            "process_crash",
+            "rank",
+            0.56,
+            "dropped its connections without a word",
+            proofs,
+            [suspect],
+            could_be=("host_oom",),
+        )
     elif len(named) == 1:
         host = named.pop()
         about = [complaint for complaint in complaints if complaint.peer == host]
         proofs = [*_proofs(about), absence("it logged no error and no exit", about[0].event.quote)]
-        yield Finding("vanished", "node_down", "host", 0.66, "dropped its connections and logged nothing more", proofs, [launch.host(host)], could_be=("host_oom", "process_crash"))
+        yield Finding(
+            "vanished",
+            "node_down",
+            "host",
+            0.66,
+            "dropped its connections and logged nothing more",
+            proofs,
+            [launch.host(host)],
+            could_be=("host_oom", "process_crash"),
+        )
 
 
 def _are_refusals(complaints: list[Complaint]) -> bool:
@@ -75,13 +123,22 @@ def _fell_silent(launch: Launch, host: str) -> bool:
     """Heard at first, and then neither an error nor an exit."""
     timeline = launch.timeline
     was_heard = any(row.process.host == host for row in launch.attempt.outputs)
-    spoke = (*timeline.echoes, *(t.event for t in timeline.troubles), *(d.event for d in timeline.deaths), *timeline.stops)
+    spoke = (
+        *timeline.echoes,
+        *(t.event for t in timeline.troubles),
+        *(d.event for d in timeline.deaths),
+        *timeline.stops,
+    )
     return was_heard and not any(event.process.host == host for event in spoke)
 
 
 def _proofs(complaints: list[Complaint]) -> list[Proof]:
     distinct = {(c.reporter, c.peer): c for c in reversed(complaints)}
     return [
-        Proof(c.event.quote, f"{c.reporter or 'a rank'} {c.event.signature.says}" + (f"; the peer is {c.peer}" if c.peer else ""))
+        Proof(
+            c.event.quote,
+            f"{c.reporter or 'a rank'} {c.event.signature.says}"
+            + (f"; the peer is {c.peer}" if c.peer else ""),
+        )
         for c in list(reversed(distinct.values()))[:4]
     ]

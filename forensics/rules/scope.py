@@ -7,10 +7,12 @@ from gpu_forensics.features.deaths import Death
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest, precedes
 from gpu_forensics.features.timeline import Trouble
-from gpu_forensics.rules.finding import Blame, Proof
 from gpu_forensics.parsers.devices import bus_id
 from gpu_forensics.parsers.evidence import Gpu, Process
 from gpu_forensics.parsers.faults import family_of
+from gpu_forensics.rules.finding import Blame, Proof
+
+_SAME_EVERYWHERE = ("app_exception", "storage", "launch_config")  # rarely one rank's bad luck
 
 
 @dataclass
@@ -55,7 +57,9 @@ def _spread(
     if host and (of_host or count > 1 or not signed):
         stands_out = _others_differ(launch, host)
         fills_host = count >= 0.75 * len(launch.ranks_by_host.get(host, [])) or of_host
-        if (is_hardware and (of_host or count > 2 or not signed)) or (stands_out and (fills_host or not signed)):
+        if (is_hardware and (of_host or count > 2 or not signed)) or (
+            stands_out and (fills_host or not signed)
+        ):
             return Scope("host", [launch.host(host), *signed])
     if is_hardware:
         return _hardware_scope(launch, lead, signed, hosts)
@@ -81,8 +85,14 @@ def _is_common(
     if count < 2:
         return False
     waited = launch.timeline.echoes_of.keys() - set(signed)
-    spread = len(hosts - {None}) > 1 and (count > 2 or lead.fault == "storage")
-    return spread or not waited or 2 * count >= launch.timeline.size
+    size = launch.timeline.size
+    on_several_hosts = len(hosts - {None}) > 1
+    if lead.fault in _SAME_EVERYWHERE:
+        is_spread = on_several_hosts and (count > 2 or lead.fault == "storage")
+        return is_spread or not waited or 2 * count >= size
+    return (on_several_hosts and count > 2 and 8 * count >= size) or count >= size / (
+        2 if waited else 3
+    )
 
 
 def _others_differ(launch: Launch, host: str) -> bool:
@@ -91,7 +101,11 @@ def _others_differ(launch: Launch, host: str) -> bool:
     on_host = set(launch.ranks_by_host.get(host, []))
     return any(
         process.host not in (None, host)
-        or (on_host and process in launch.timeline.echoes_of and process.rank not in (None, *on_host))
+        or (
+            on_host
+            and process in launch.timeline.echoes_of
+            and process.rank not in (None, *on_host)
+        )
         for process in processes
         if process.heard or process.shared
     )
@@ -138,6 +152,12 @@ def _device_scope(launch: Launch, lead: Trouble) -> Scope:
         own = launch.attempt.ranks[rank].gpu
         if own.bus_id == gpu.bus_id if gpu.bus_id else own.index == gpu.index:
             return Scope("rank", [launch.attempt.ranks[rank]])
+    writer = lead.process
+    if writer.rank is not None and writer.gpu == Gpu():
+        is_alone = all(t.process is writer or t.process.shared for t in launch.timeline.troubles)
+        if gpu.index == writer.local_rank or (is_alone and None in (gpu.index, writer.local_rank)):
+            writer.gpu = gpu
+            return Scope("rank", [writer], 0.95)
     return Scope("gpu", [Process(host=host, gpu=gpu)])
 
 
@@ -146,6 +166,16 @@ def _count_unsigned(launch: Launch, troubles: list[Trouble], signed: list[Proces
     shared = [t.event for t in troubles if t.process.shared]
     if signed and all(event.signature.role == "exit" for event in shared):
         return 0  # an outer launcher repeats the failure
+    # The detail of an NCCL error is on a line of its own, after the one that ends the traceback.
+    shared += [
+        t.event
+        for t in launch.timeline.troubles
+        if t.process.shared
+        and t.fault == troubles[0].fault
+        and t.event.raised
+        and t.event not in shared
+        and "exception" not in t.event.fields
+    ]
     counts: Counter[tuple[Process, str]] = Counter()
     for event in [event for event in shared if event.raised] or shared:
         repeats = event.count if event.raised or event.signature.topic == "crash" else 1
@@ -154,7 +184,11 @@ def _count_unsigned(launch: Launch, troubles: list[Trouble], signed: list[Proces
     for (process, _), count in counts.items():
         most[process] = max(most[process], count)
     for process, count in most.items():
-        raised = sum(e.count for e in launch.attempt.events if e.raised and e.process is process) if count > 1 else 0
+        raised = (
+            sum(e.count for e in launch.attempt.events if e.raised and e.process is process)
+            if count > 1
+            else 0
+        )
         chained = sum(e.count for e in launch.timeline.facts("chained") if e.process is process)
         most[process] = min(count, max(1, raised - chained)) if raised else count
     # A rank that a summary names has usually printed the same error itself, unlabelled.
@@ -166,7 +200,9 @@ def _owners(launch: Launch, lead: Trouble, count: int) -> dict[Process, Proof | 
     host, cuda = lead.process.host, lead.event.number("cuda")
     deaths = {d.process: d for d in reversed(launch.timeline.failures) if _may_own(launch, d, lead)}
     if count == 1 and len(deaths) > 1:
-        first = earliest(d.event for d in deaths.values() if d.event.signature.topic == "first_exit")
+        first = earliest(
+            d.event for d in deaths.values() if d.event.signature.topic == "first_exit"
+        )
         deaths = {first.process: deaths[first.process]} if first else {}
     if 0 < len(deaths) <= count <= len(deaths) + (len(deaths) > 2):
         note = "the launcher's report of the process that died of it"
@@ -179,8 +215,8 @@ def _owners(launch: Launch, lead: Trouble, count: int) -> dict[Process, Proof | 
             users = [cuda]
         if len(users) == 1 and ranks[users[0]] not in launch.timeline.echoes_of:
             return {ranks[users[0]]: None}
-    quiet = [rank for rank in ranks if rank not in launch.waiters]
-    if count == 1 and len(quiet) == 1 and launch.waiters:
+    quiet = launch.quiet_ranks
+    if count == 1 and len(quiet) == 1 and len(ranks) > 1:
         return {ranks[quiet[0]]: None}
     return {}
 
@@ -189,7 +225,9 @@ def _may_own(launch: Launch, death: Death, lead: Trouble) -> bool:
     process, host = death.process, lead.process.host
     if process.shared and (host or not process.host):
         return False
-    if process in launch.timeline.echoes_of or precedes(death.event, lead.event) and lead.event.raised:
+    if process in launch.timeline.echoes_of or (
+        precedes(death.event, lead.event) and lead.event.raised
+    ):
         return False
     if process.shared and any(not d.process.shared for d in launch.timeline.failures):
         return False

@@ -20,6 +20,7 @@ from gpu_forensics.parsers.quoting import quote
 from gpu_forensics.parsers.signature import Signature
 
 ANY_EXCEPTION = "python.any_exception"
+_ALARMS = ("cause", "echo")
 _MESSAGE_CHARS = 4000
 _FLOOD_REPEATS = 200
 _RELAY_LINES = 400
@@ -49,7 +50,7 @@ class Matcher:
         self._origins = origins
         self._problems = problems
         self._tracebacks = Tracebacks()
-        self._any_exception = catalogue.signatures.index(catalogue.by_id[ANY_EXCEPTION])
+        self._any_exception = list(catalogue.by_id).index(ANY_EXCEPTION)
         self._seen: dict[object, Event] = {}
         self._fruitless: Counter[int] = Counter()
         self._remembered: dict[int, dict[str, str]] = {}
@@ -95,6 +96,7 @@ class Matcher:
     ) -> None:
         writer, start = int(labels.writer[index]), int(block.starts[index])
         pieces = _pieces(block.data, start, int(block.offsets[index + 1]), hits, self._catalogue)
+        traceback = traceback or self._tracebacks.close_tangled(block, labels, index)
         if traceback:
             pieces.setdefault(start, set()).add(self._any_exception)
         weight = max((weight for _, _, weight in hits), default=1)
@@ -118,15 +120,14 @@ class Matcher:
         if message.startswith(("+ ", "++ ")):  # a shell's trace of a command
             return
         relay = self._relay(line)
-        if relay:
-            message = message.lstrip()
         judged = not relay and _is_source_code(message)
         for index in candidates:
             signature = self._catalogue.signatures[index]
             if (judged and signature.role != "fact") or signature.id in self._runaway:
                 continue
             try:
-                match = signature.search(line.text if signature.whole_line else message)
+                text = message.lstrip() if relay and signature.role in _ALARMS else message
+                match = signature.search(line.text if signature.whole_line else text)
             except TimeoutError:
                 self._runaway.add(signature.id)
                 self._problems.append(f"signature {signature.id} ran too long and was dropped")
@@ -138,7 +139,11 @@ class Matcher:
     def _relay(self, line: _Line) -> Event | None:
         """The entry of a launcher's summary under which this indented line stands."""
         entry = self._relaying.get(line.writer)
-        if entry and line.number - entry.line < _RELAY_LINES and line.text[line.prefix :][:1] == " ":
+        if (
+            entry
+            and line.number - entry.line < _RELAY_LINES
+            and line.text[line.prefix :][:1] == " "
+        ):
             return entry
         return None
 
@@ -151,9 +156,9 @@ class Matcher:
         if signature.recall:
             fields = self._remembered.pop(line.writer, {}) | fields
         at = len(line.text) - len(match.string) + match.start()
-        relay = self._relay(line) if signature.role in ("cause", "echo") else None
+        relay = self._relay(line) if signature.role in _ALARMS else None
         origin = _relayed_origin(line.origin, relay) if relay else _own_origin(line, at, fields)
-        if line.traceback and line.traceback.survived and signature.role in ("cause", "echo"):
+        if line.traceback and line.traceback.survived and signature.role in _ALARMS:
             signature = self._catalogue.by_id["python.survived_exception"]
         if signature.marks:
             self.boundaries.append(line.number)
@@ -210,7 +215,12 @@ def _own_origin(line: _Line, at: int, fields: dict[str, str]) -> Origin:
     if not before:
         return line.origin
     origin = glued_origin(line.origin, before)
-    if origin.rank is None and "group_rank" not in fields and "c10d" not in before and ".cpp" not in before:
+    if (
+        origin.rank is None
+        and "group_rank" not in fields
+        and "c10d" not in before
+        and ".cpp" not in before
+    ):
         return origin._replace(rank=tagged_rank(before))
     return origin
 

@@ -1,6 +1,6 @@
 """Peeling the stacked prefixes that launchers and loggers put before a message.
 
-    2025-03-01T12:00:00.1Z  3: [default1]:[rank25]: RuntimeError: ...
+2025-03-01T12:00:00.1Z  3: [default1]:[rank25]: RuntimeError: ...
 """
 
 import re
@@ -28,7 +28,7 @@ _INNER = [
     rf"(?:\[(?P<host>[\w.-]+):(?P<pid>{_N})\])?<std\w+>: ?",
     rf"\[rank(?P<rank>{_N})\]: ?",
     rf"\[(?:rank|RANK)[ :=_]{{0,2}}(?P<rank>{_N})(?:/\d+)?\]:? ?",
-    rf"\[[A-Za-z_]+(?P<local_rank>\d{{1,2}})\]: ?",
+    r"\[[A-Za-z_]+(?P<local_rank>\d{1,2})\]: ?",
     rf"\((?:[\w.:\[\] ]*? )?(?:rank=(?P<rank>{_N}) )?pid=(?P<pid>{_N})"
     r"(?:, ip=(?P<label>[\d.]+))?\) ",
     r"(?:ERROR|INFO|WARNING) \d\d-\d\d [\d:.]+ \[?[\w./]+:\d+\] ",

@@ -1,8 +1,8 @@
 """Training progress: Megatron, Hugging Face, Lightning, tqdm and plain "step N" lines.
 
-    iteration  120/ 5000 | elapsed time per iteration (ms): 1003.2 | lm loss: 2.1E+00 |
-    {'loss': 1.91, 'learning_rate': 2e-05, 'epoch': 0.3}
-    Epoch 1:  45%|####5     | 450/1000 [05:00<06:06,  1.50it/s, loss=0.3]
+iteration  120/ 5000 | elapsed time per iteration (ms): 1003.2 | lm loss: 2.1E+00 |
+{'loss': 1.91, 'learning_rate': 2e-05, 'epoch': 0.3}
+Epoch 1:  45%|####5     | 450/1000 [05:00<06:06,  1.50it/s, loss=0.3]
 """
 
 import re
@@ -25,7 +25,7 @@ _STEP = re.compile(
     r"(?i)(?:\b|global_|train_)(?:step|iter|iteration|update|batch)[ :=#'\"(\[]+(\d[\d,]{0,12})"
     r"(?<!,)(?: ?(?:/| of) *(\d[\d,]{0,12})(?<!,))?"
 )
-_EPOCH = re.compile(r"(?i)\bepoch[ :=#'\"(\[]+(\d{1,9})(?: ?/ *(\d{1,9}))?")
+_EPOCH = re.compile(r"(?i)\bepoch[ :=#'\"(\[]+(\d{1,9})\b(?!\.\d)(?: ?/ *(\d{1,9}))?")
 _BAR = re.compile(r"\| *(\d{1,12})/(\d{1,12}) \[|(\d{1,12})it \[")
 _NUMBER = r"(\d{1,12}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)"
 _LOSS = re.compile(rf"(?i)loss['\"]?[ :=]+(-?{_NUMBER}|nan|inf)")
@@ -34,8 +34,16 @@ _STEP_TIMES = [  # pattern, and the conversion of its number to seconds
     (re.compile(rf"{_NUMBER} ?ms/(?:it|step|batch)"), lambda ms: ms / 1000),
     (re.compile(rf"{_NUMBER} ?s(?:ec)?/(?:it|step|batch)"), lambda seconds: seconds),
     (re.compile(rf"{_NUMBER} ?(?:it|steps?)/s"), lambda rate: 1 / rate),
-    (re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?)?(?:time|dt)\W{{1,3}}{_NUMBER} ?ms"), lambda ms: ms / 1000),
-    (re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time(?=\W+[\d.]+ ?s?\b(?!:)))\W{{1,3}}{_NUMBER}"), lambda seconds: seconds),
+    (
+        re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?)?(?:time|dt)\W{{1,3}}{_NUMBER} ?ms"),
+        lambda ms: ms / 1000,
+    ),
+    (
+        re.compile(
+            rf"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time(?=\W+[\d.]+ ?s?\b(?!:)))\W{{1,3}}{_NUMBER}"
+        ),
+        lambda seconds: seconds,
+    ),
 ]
 
 
@@ -60,7 +68,11 @@ def parse_progress(row: Row, message: str) -> Progress | None:
     loss = _LOSS.search(message)
     if not counter and message.startswith("   "):  # source code in a traceback
         return None
-    if not bar and not loss and re.search(r"Error|Exception|[Tt]imeout|[Tt]imed out|[Ff]ailed", message):
+    if (
+        not bar
+        and not loss
+        and re.search(r"Error|Exception|[Tt]imeout|[Tt]imed out|[Ff]ailed", message)
+    ):
         return None
     progress = Progress(row.file, row.line, row.origin, row.text, row.time, is_bar=bool(bar))
     progress.time = find_time(message) or row.time

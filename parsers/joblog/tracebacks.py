@@ -1,6 +1,7 @@
 """Following Python tracebacks to their last line, through other writers' lines."""
 
 import re
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from gpu_forensics.parsers.joblog.writers import Labels
 HEADER = b"Traceback (most recent call last)"
 _MAX_LINES = 600
 _MAX_STRAY_LINES = 12
+_MAX_TANGLED_LINES = 100_000
+_ERROR = re.compile(rb"[\w.]+(?:Error|Exception)(?:: |\s*$)")
 _FRAME = re.compile(rb'File "([^"]+)", line (\d+)(?:, in (\S+))?')
 _LIBRARY = re.compile(rb"-packages/|/lib/python\d|^<|/bin/")
 _EXCEPTION = re.compile(rb"(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?\s*$|\(\w+\): )")
@@ -36,6 +39,7 @@ class Tracebacks:
     def __init__(self) -> None:
         self._open: dict[int, Traceback] = {}
         self._last_survived: dict[int, bool] = {}
+        self._tangled: defaultdict[int, deque[int]] = defaultdict(deque)
 
     def find_ends(self, block: Block, labels: Labels) -> dict[int, Traceback]:
         """The lines of the block that name a raised exception."""
@@ -51,6 +55,15 @@ class Tracebacks:
             self._follow(block, labels, writer, line + 1, Traceback(survived), ends)
             at = block.data.find(HEADER, int(block.offsets[line + 1]))
         return ends
+
+    def close_tangled(self, block: Block, labels: Labels, line: int) -> Traceback | None:
+        """Unlabelled processes mix their tracebacks: any error line then ends one of them."""
+        lost = self._tangled.get(int(labels.writer[line]))
+        if lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES:
+            if _ERROR.match(block.line(line), int(labels.prefix[line])):
+                lost.popleft()
+                return Traceback(survived=False)
+        return None
 
     def _is_survived(self, block: Block, labels: Labels, line: int, at: int) -> bool:
         writer, first = int(labels.writer[line]), max(0, line - 40)
@@ -74,12 +87,14 @@ class Tracebacks:
         traceback: Traceback,
         ends: dict[int, Traceback],
     ) -> None:
-        own = start + np.flatnonzero(labels.writer[start:] == writer)[: _MAX_LINES - traceback.lines]
+        own = (
+            start + np.flatnonzero(labels.writer[start:] == writer)[: _MAX_LINES - traceback.lines]
+        )
         for line in own.tolist():
             message = block.line(line)[labels.prefix[line] :][:1000]
             traceback.lines += 1
             if HEADER in message:  # another process's, unlabelled; its own walk takes over
-                return
+                break
             if frame := _FRAME.search(message):
                 _note_frame(traceback, frame)
             elif traceback.lines > 1 and _EXCEPTION.match(message):
@@ -88,9 +103,13 @@ class Tracebacks:
             elif message[:1] not in b" \t":
                 traceback.stray_lines += 1
             if traceback.stray_lines > _MAX_STRAY_LINES:
+                break
+        else:
+            if traceback.lines < _MAX_LINES:
+                self._open[writer] = traceback
                 return
-        if traceback.lines < _MAX_LINES:
-            self._open[writer] = traceback
+        if not traceback.survived:
+            self._tangled[writer].append(block.first_line + start)
 
 
 def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:

@@ -21,7 +21,9 @@ _WIDTHS = (64, 128, PADDING)
 _MESSAGE_BYTES = 32  # a shape covers at least this much of the message
 _MAX_SHAPES = 20_000
 _COLL = re.compile(r"NCCL INFO (\w+): opCount ")
-_MULTIPLIERS = np.random.default_rng(0).integers(1 << 62, size=PADDING // 8, dtype=np.uint64) * 2 + 1
+_MULTIPLIERS = (
+    np.random.default_rng(0).integers(1 << 62, size=PADDING // 8, dtype=np.uint64) * 2 + 1
+)
 _KEEP_FIRST = {width: np.tri(width + 1, width, -1, np.uint8) * np.uint8(255) for width in _WIDTHS}
 
 

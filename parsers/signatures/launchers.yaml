@@ -77,7 +77,7 @@
   marks: end
   match: ["ERROR:  One or more process (first noticed rank 5) terminated with signal 11"]
 - id: launcher.signalled
-  literals: ["SIGINT's", "Main process received SIG", "Received SIGTERM", "received SIGTERM", "SIGTERMException"]
+  literals: ["SIGINT's", ": Forwarding signal 15 to job", "Abort is in progress...hit ctrl-c", "Ctrl-C caught... cleaning up", "Main process received SIG", "Received SIGTERM", "received SIGTERM", "SIGTERMException"]
   role: stop
   fault: cancelled
   strength: 0.55

@@ -220,6 +220,16 @@
   says: has no interface of the name that gloo was given
   advice: Set GLOO_SOCKET_IFNAME to an interface that exists on every host.
   match: ["RuntimeError: [enforce fail at device.cc:83] ifa != nullptr. Unable to find address for: eth0"]
+- id: torch.gloo_link
+  literals: ["Connection timed out", "No route to host"]
+  pattern: '(?:Read error|writev) \[(?P<peer>{ADDR})\]:\d+: (?:Connection timed out|No route to host)'
+  role: echo
+  topic: link
+  fault: net_link
+  points_at: peer
+  priority: 21
+  says: got no answer on an open connection
+  match: ["RuntimeError: [pair.cc:534] Read error [10.0.0.2]:4000: Connection timed out"]
 - id: torch.gloo_peer_closed
   literals: ["Connection closed by peer", "Read error [", "writev [", "Socket closed [", "Socket unexpectedly closed"]
   pattern: 'Connection closed by peer(?: \[(?P<peer>{ADDR})\])?|(?:Read error|writev|Socket closed) \[(?P<peer>{ADDR})\]|Socket unexpectedly closed'

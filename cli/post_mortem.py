@@ -1,0 +1,96 @@
+"""The commands that read one run."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpu_forensics.cli.terminal import emit, reading_progress, wants_colour
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
+class Engine(StrEnum):
+    both = "both"
+    rules = "rules"
+    model = "model"
+
+
+Paths = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="PATH...",
+        readable=False,
+        help="Files, folders or archives of one run; - for standard input.",
+    ),
+]
+Rules = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--rules", metavar="FILE", help="The site's own signatures, in YAML. May be repeated."
+    ),
+]
+
+
+def diagnose(
+    paths: Paths,
+    layout: Annotated[
+        Format, typer.Option("--format", help="How to write the verdict.")
+    ] = Format.text,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
+    ] = None,
+    rules: Rules = None,
+    engine: Annotated[Engine, typer.Option(help="Use the rules or the model alone.")] = Engine.both,
+    exit_code: Annotated[
+        bool,
+        typer.Option(
+            "--exit-code",
+            help="Exit with the action's status: 0 none, 10 resubmit, 11 drain, 12 reset, 13 fix_code, 14 fix_config, 15 investigate.",
+        ),
+    ] = False,
+) -> None:
+    """Say what happened to a run, who caused it, and what to do."""
+    from gpu_forensics import diagnosis
+    from gpu_forensics.actions import EXIT_CODES
+    from gpu_forensics.outputs import check_target
+    from gpu_forensics.reports.rendering import render
+
+    if output:
+        check_target(output, paths)
+    with reading_progress() as on_progress:
+        verdict = diagnosis.diagnose(
+            *paths, engine=engine.value, model=model, rules=rules or (), on_progress=on_progress
+        )
+    emit(render(verdict, layout, colour=not output and wants_colour()), output)
+    if exit_code:
+        raise typer.Exit(EXIT_CODES[verdict.actions[0].kind])
+
+
+def features(
+    paths: Paths,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The Parquet file to write.")
+    ],
+    rules: Rules = None,
+) -> None:
+    """Write the vector of each rank to Parquet."""
+    import pyarrow.parquet
+
+    from gpu_forensics.diagnosis import extract_features
+    from gpu_forensics.outputs import check_target, replacing
+
+    check_target(output, paths)
+    with reading_progress() as on_progress:
+        table = extract_features(*paths, rules=rules or (), on_progress=on_progress)
+    with replacing(output) as draft:
+        pyarrow.parquet.write_table(table, draft)
+    typer.echo(f"Wrote {table.num_rows} rows of {table.num_columns} columns to {output}", err=True)

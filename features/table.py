@@ -1,0 +1,33 @@
+"""The candidates' vectors as an Arrow table."""
+
+import pyarrow as pa
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.vectors import build_vectors
+
+_IDENTITY = pa.schema(
+    [
+        ("attempt", pa.int32()),
+        ("rank", pa.int32()),
+        ("host_name", pa.string()),
+        ("gpu_index", pa.int32()),
+        ("gpu_bus_id", pa.string()),
+        ("gpu_uuid", pa.string()),
+    ]
+)
+
+
+def vector_table(launches: list[Launch]) -> pa.Table:
+    rows = [
+        ((attempt, process.rank, process.host, gpu.index, gpu.bus_id, gpu.uuid), vector)
+        for attempt, launch in enumerate(launches)
+        for process, vector in build_vectors(launch)[1].items()
+        for gpu in [process.gpu]
+    ]
+    columns = {
+        field.name: pa.array([who[position] for who, _ in rows], field.type)
+        for position, field in enumerate(_IDENTITY)
+    }
+    for name in sorted({name for _, vector in rows for name in vector}):
+        columns[name] = pa.array([float(vector.get(name, 0)) for _, vector in rows], pa.float32())
+    return pa.table(columns)

@@ -1,0 +1,154 @@
+"""One vector for each candidate, and one for the job.
+
+A vector maps names to numbers. An absent name is 0; NaN is "never collected". Nothing grows with
+the job's size, and no rank number or host name is a feature. A feature whose meaning changes
+must get a new name, because stored models pick features by name.
+"""
+
+import math
+from collections import Counter, defaultdict
+
+from gpu_forensics.features.complaints import common_end, find_complaints
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.order import earliest
+from gpu_forensics.parsers.evidence import Process
+
+Vector = dict[str, float]
+Vectors = defaultdict[Process, Vector]
+
+_PASSED_TO_HOST = ("cause.", "echo.", "death.", "quiet")
+
+
+def candidates_of(launch: Launch) -> list[Process]:
+    """The ranks, and the hosts on which no rank is known."""
+    bare_hosts = [launch.host(host) for host, ranks in launch.ranks_by_host.items() if not ranks]
+    return [*launch.attempt.ranks.values(), *bare_hosts]
+
+
+def build_vectors(launch: Launch) -> tuple[Vector, dict[Process, Vector]]:
+    own: Vectors = defaultdict(dict)
+    for add in (_add_lines, _add_endings, _add_waits, _add_silence, _add_progress):
+        add(launch, own)
+    candidates = {process: dict(own.get(process, {})) for process in candidates_of(launch)}
+    shares = _shares([own[process] for process in launch.attempt.ranks.values()])
+    of_host = _host_vectors(launch, own)
+    for process, vector in candidates.items():
+        rarest = min((shares.get(n, 1) for n in vector if n.startswith("cause.")), default=0)
+        vector["peers_with_same_cause"] = rarest
+        vector["peers_as_quiet"] = shares.get("quiet", 0) if vector.get("quiet") else 0
+        vector.update(of_host.get(process.host or "", {"host.unknown": 1}))
+    return _job_vector(launch, own, shares), candidates
+
+
+def _raise_to(vector: Vector, name: str, value: float) -> None:
+    vector[name] = max(vector.get(name, 0), value)
+
+
+def _add_lines(launch: Launch, own: Vectors) -> None:
+    timeline = launch.timeline
+    for trouble in timeline.troubles:
+        vector = own[trouble.process]
+        _raise_to(vector, f"cause.{trouble.fault}", trouble.strength)
+        _raise_to(vector, "cause_strength", trouble.strength)
+        _raise_to(vector, f"signature.{trouble.event.signature.id}", min(trouble.event.count, 3))
+        _raise_to(vector, "raised", trouble.event.raised + trouble.event.from_top)
+    for echo in timeline.echoes:
+        _raise_to(own[echo.process], f"echo.{echo.signature.topic}", 1)
+    for event in timeline.outlived:
+        _raise_to(own[event.process], "outlived_alarm", 1)
+    if first := earliest(trouble.event for trouble in timeline.troubles):
+        own[first.process]["first_cause"] = 1
+    if first := earliest(timeline.echoes):
+        own[first.process]["first_echo"] = 1
+
+
+def _add_endings(launch: Launch, own: Vectors) -> None:
+    timeline = launch.timeline
+    for death in timeline.deaths:
+        own[death.process]["death.cleanup" if death.is_cleanup else f"death.{death.manner}"] = 1
+    if first := earliest(death.event for death in timeline.failures):
+        own[first.process]["first_death"] = 1
+    for topic in ("closed", "ignored_sigterm"):
+        for event in timeline.facts(topic):
+            own[event.process][topic] = 1
+
+
+def _add_waits(launch: Launch, own: Vectors) -> None:
+    graph, ranks = launch.graph, launch.attempt.ranks
+    for rank in graph.waiting_in.keys() & ranks.keys():
+        own[ranks[rank]]["wait.waiting"] = 1
+    for wait in graph.waits:
+        for rank in wait.on & ranks.keys():
+            own[ranks[rank]][f"wait.{wait.kind}"] = 1 if rank in wait.proof else 0.5
+    for rank in graph.roots().keys() & ranks.keys():
+        own[ranks[rank]]["wait.holds_up"] = min(1, graph.blocked_by(rank) / len(ranks))
+
+
+def _add_silence(launch: Launch, own: Vectors) -> None:
+    ranks = launch.attempt.ranks
+    for rank in launch.quiet_ranks if launch.timeline.echoes else ():
+        own[ranks[rank]]["quiet"] = 1
+        own[ranks[rank]]["went_silent"] = 1 if rank in launch.captured else math.nan
+    for process in ranks.values():
+        if not process.heard:
+            own[process]["never_heard"] = 1
+
+
+def _add_progress(launch: Launch, own: Vectors) -> None:
+    steps = {row.process: row.step for row in launch.timeline.course.rows if row.step is not None}
+    front = max(steps.values(), default=0)
+    for process in launch.attempt.ranks.values():
+        known = process in steps and len(steps) > 1
+        own[process]["steps_behind"] = min(front - steps[process], 3) if known else math.nan
+
+
+def _shares(vectors: list[Vector]) -> Vector:
+    counts = Counter(name for vector in vectors for name, value in vector.items() if value > 0)
+    return {name: count / len(vectors) for name, count in counts.items()}
+
+
+def _host_vectors(launch: Launch, own: Vectors) -> dict[str, Vector]:
+    ranks = launch.attempt.ranks
+    hosts: dict[str, Vector] = {}
+    for host, members in launch.ranks_by_host.items():
+        shares = _shares([own[ranks[rank]] for rank in members])
+        hosts[host] = {f"host.{n}": v for n, v in shares.items() if n.startswith(_PASSED_TO_HOST)}
+    for process, vector in own.items():
+        if process.rank is None and process.host in hosts:
+            for name, value in vector.items():
+                if name.startswith(_PASSED_TO_HOST):
+                    _raise_to(hosts[process.host or ""], f"host.unlabelled.{name}", value)
+    for topic in ("link", "connect", "peer_lost"):
+        complaints = find_complaints(launch.timeline, topic)
+        for peer, count in Counter(complaint.peer for complaint in complaints).items():
+            if peer in hosts:
+                hosts[peer or ""][f"host.named_in.{topic}"] = count / len(complaints)
+        if (end := common_end(complaints)) in hosts:
+            hosts[end or ""][f"host.common_end.{topic}"] = 1
+    return hosts
+
+
+def _job_vector(launch: Launch, own: Vectors, shares: Vector) -> Vector:
+    timeline = launch.timeline
+    job = {f"share.{name}": value for name, value in shares.items()}
+    for process, vector in own.items():
+        for name, value in vector.items():
+            if value > 0:
+                _raise_to(job, f"any.{name}", value)
+                if process.rank is None:
+                    _raise_to(job, f"unlabelled.{name}", value)
+    for stop in timeline.stops:
+        _raise_to(job, f"stop.{stop.signature.fault}", stop.signature.strength)
+    troubled = {trouble.process.host for trouble in timeline.troubles} - {None}
+    raised = sum(t.event.count for t in timeline.troubles if t.process.shared and t.event.raised)
+    return job | {
+        "finished": bool(timeline.course.finish),
+        "trained": bool(timeline.course.last),
+        "hung": launch.hung,
+        "size_known": bool(launch.attempt.world_size),
+        "several_hosts": len(launch.ranks_by_host) > 1,
+        "troubled_hosts": min(len(troubled), 3),
+        "troubled_ranks": min(len({t.process.rank for t in timeline.troubles} - {None}), 4),
+        "quiet_ranks": min(len(launch.quiet_ranks), 4),
+        "unlabelled_tracebacks": min(1, raised / max(1, timeline.size)),
+    }

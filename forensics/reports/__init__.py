@@ -1,0 +1,1 @@
+"""A verdict, for a terminal, a program or a ticket."""

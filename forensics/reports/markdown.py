@@ -1,0 +1,52 @@
+"""The report for a ticket. Text from a log never becomes markup, a link or a mention."""
+
+import re
+
+from gpu_forensics.reports.plain import input_lines, launch_lines, place, printable, suspect_name
+from gpu_forensics.verdict import Verdict
+
+
+def render_markdown(verdict: Verdict) -> str:
+    lines = [
+        f"## {verdict.outcome.upper()}: `{verdict.fault}` (confidence {verdict.confidence:.2f})",
+        "",
+        _prose(verdict.summary.replace("\n", " ")),
+    ]
+    sections = {
+        "What to do": [
+            _prose(action.text) + (f" {_code(action.command)}" if action.command else "")
+            for action in verdict.actions
+        ],
+        "Evidence": [
+            f"{_code(place(c))}: {_prose(c.note)}" + (f"\n  {_code(c.text)}" if c.text else "")
+            for c in verdict.evidence
+        ],
+        "Wait chain": list(map(_prose, verdict.wait_chain)),
+        "Leads" if verdict.blame == "unclear" else "Suspects": [
+            _prose("; ".join([f"{suspect_name(s)}: {s.fault}, {s.score:.2f}", *s.reasons]))
+            for s in verdict.suspects
+        ],
+        "Could instead be": [f"`{a.fault}` ({a.probability:.2f})" for a in verdict.alternatives],
+        "Launches": [_prose(f"Launch {line}") for line in launch_lines(verdict)],
+        "Notes": list(map(_prose, verdict.notes)),
+        "Missing": list(map(_prose, verdict.missing)),
+        "Inputs": list(map(_prose, input_lines(verdict))),
+    }
+    for title, items in sections.items():
+        if items:
+            lines += ["", f"### {title}", "", *(f"- {item}" for item in items)]
+    return "\n".join(lines) + "\n"
+
+
+def _prose(text: str) -> str:
+    """Words that a renderer would act on go into code spans, where it acts on nothing."""
+    active = re.compile(r"[\\`*<>\[\]|~@#&!$]|\b_|_\b|://|www\.")
+    return " ".join(
+        _code(word) if active.search(word) else word for word in printable(text).split(" ")
+    )
+
+
+def _code(text: str) -> str:
+    text = printable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -1,0 +1,61 @@
+"""What the text and Markdown reports share."""
+
+from collections import Counter
+
+from gpu_forensics.phrases import count
+from gpu_forensics.verdict import Citation, Suspect, Verdict
+
+_LISTED_FILES = 5
+_SKIPPED = ("binary", "report", "source")
+
+
+def printable(text: str) -> str:
+    """Control characters in a name or a line become visible instead of acting."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c == "\t" else ascii(c)[1:-1] for c in text)
+
+
+def place(citation: Citation) -> str:
+    return f"{citation.file}:{citation.line}" if citation.line else citation.file
+
+
+def suspect_name(suspect: Suspect) -> str:
+    gpu = suspect.gpu
+    parts = [
+        f"rank {suspect.rank}" if suspect.rank is not None else None,
+        suspect.host,
+        f"GPU {gpu.index}" if gpu and gpu.index is not None else None,
+        gpu.bus_id if gpu else None,
+        gpu.uuid if gpu else None,
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def launch_lines(verdict: Verdict) -> list[str]:
+    if len(verdict.attempts) < 2:
+        return []
+    return [
+        f"{number}. {attempt.outcome}, {attempt.fault}: {attempt.summary}"
+        for number, attempt in enumerate(verdict.attempts, 1)
+    ][-10:]
+
+
+def input_lines(verdict: Verdict) -> list[str]:
+    formats = Counter(file.format for file in verdict.inputs)
+    lines = [
+        f"{count(len(verdict.inputs), 'file')}: "
+        + ", ".join(f"{n} {name}" for name, n in formats.most_common())
+    ]
+    skipped = [f"{file.file} ({file.format})" for file in verdict.inputs if file.format in _SKIPPED]
+    problems = [f"{file.file}: {problem}" for file in verdict.inputs for problem in file.problems]
+    if skipped:
+        lines.append("Skipped: " + ", ".join(_first_few(skipped)))
+    return lines + _first_few(problems)
+
+
+def _first_few(items: list[str]) -> list[str]:
+    rest = len(items) - _LISTED_FILES
+    return items[:_LISTED_FILES] + (
+        [f"and {rest} more, listed by --format json"] if rest > 0 else []
+    )

@@ -1,0 +1,54 @@
+"""The terminal report. Its first five lines say who, what, why and what to do."""
+
+from gpu_forensics.reports.plain import input_lines, launch_lines, place, printable, suspect_name
+from gpu_forensics.verdict import Action, Citation, Verdict
+
+_COLOURS = {"failed": "1;31", "degraded": "1;33", "healthy": "1;32"}
+_LISTED_SUSPECTS = 5
+
+
+def render_text(verdict: Verdict, colour: bool = False) -> str:
+    status = f"{verdict.outcome.upper()}  {verdict.fault}  confidence {verdict.confidence:.2f}"
+    if colour:
+        status = f"\x1b[{_COLOURS.get(verdict.outcome, '1')}m{status}\x1b[0m"
+    why = _cite(verdict.evidence[0]) if verdict.evidence else "no line says anything of the run"
+    lines = [*verdict.summary.split("\n"), f"Do:  {_act(verdict.actions[0])}", f"Why: {why}"]
+    sections = {
+        "Evidence": [line for citation in verdict.evidence for line in _with_note(citation)],
+        "Wait chain": verdict.wait_chain,
+        "Leads" if verdict.blame == "unclear" else "Suspects": _suspects(verdict),
+        "Also": [_act(action) for action in verdict.actions[1:]],
+        "Could instead be": [f"{a.fault} ({a.probability:.2f})" for a in verdict.alternatives],
+        "Launches": launch_lines(verdict),
+        "Notes": verdict.notes,
+        "Missing": verdict.missing,
+        "Inputs": input_lines(verdict),
+    }
+    for title, body in sections.items():
+        if body:
+            lines += ["", title, *(f"  {line}" for line in body)]
+    return "\n".join([status, *map(printable, lines)]) + "\n"
+
+
+def _act(action: Action) -> str:
+    return f"{action.text}    {action.command}" if action.command else action.text
+
+
+def _cite(citation: Citation) -> str:
+    return f"{place(citation)}  {citation.text or citation.note}"
+
+
+def _with_note(citation: Citation) -> list[str]:
+    return [
+        f"{place(citation)}  {citation.note}",
+        *([f"    {citation.text}"] if citation.text else []),
+    ]
+
+
+def _suspects(verdict: Verdict) -> list[str]:
+    lines = []
+    for suspect in verdict.suspects[:_LISTED_SUSPECTS]:
+        lines.append(f"{suspect.score:.2f}  {suspect_name(suspect)}  {suspect.fault}")
+        if suspect.reasons:
+            lines.append(f"      {'; '.join(suspect.reasons)}")
+    return lines

@@ -1,0 +1,1 @@
+"""From labelled incidents to a model."""

@@ -54,7 +54,10 @@ def diagnose(
         bool,
         typer.Option(
             "--exit-code",
-            help="Exit with the action's status: 0 none, 10 resubmit, 11 drain, 12 reset, 13 fix_code, 14 fix_config, 15 investigate.",
+            help=(
+                "Exit with the action's status: 0 none, 10 resubmit, 11 drain, 12 reset, 13 "
+                "fix_code, 14 fix_config, 15 investigate."
+            ),
         ),
     ] = False,
 ) -> None:

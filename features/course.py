@@ -1,5 +1,6 @@
 """The course of training: how far it got, whether it went on after a line, and how it ended."""
 
+import itertools
 from collections import defaultdict
 from statistics import median
 
@@ -15,7 +16,7 @@ class Course:
         alarms = {
             (e.file, e.line)
             for e in attempt.events
-            if e.signature.role in ("cause", "echo") and e.signature.topic != "nan_loss"
+            if e.signature.role in ("cause", "echo", "stop") and e.signature.topic != "nan_loss"
         }
         rows = [row for row in attempt.progress if (row.file, row.line) not in alarms or row.is_bar]
         self.rows = sorted(rows, key=lambda row: (row.file, row.line))
@@ -77,7 +78,7 @@ class Course:
             return False
         rows = self._by_file[self._latest.file]
         times = sorted({row.time for row in rows if row.time})
-        pauses = [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
+        pauses = [later - earlier for earlier, later in itertools.pairwise(times)]
         undated_later = rows[-1].time is None
         return (
             bool(pauses)

@@ -145,8 +145,12 @@ class Timeline:
     def _deaths_as_troubles(self, explained: list[Trouble]) -> list[Trouble]:
         troubles = []
         has_detail = bool(self.echoes or any(t.strength > _OUTLIVED for t in explained))
-        in_crowd = FirstOf(
-            t.event for t in explained if t.process.shared and t.event.raised and t.event.count > 2
+        # Processes often crash while they tear down after someone's error.
+        earlier = FirstOf(
+            t.event
+            for t in explained
+            if (t.strength >= 0.8 and t.fault not in ("host_oom", "process_crash"))
+            or (t.process.shared and t.event.raised and t.event.count > 2)
         )
         for death in self.failures:
             if death.manner not in _DEATHS or (
@@ -155,7 +159,7 @@ class Timeline:
                 continue
             fault, strength, says = _DEATHS[death.manner]
             complained = not death.process.shared and death.process in self.echoes_of
-            if complained or self._waited.precedes(death.event) or in_crowd.precedes(death.event):
+            if complained or self._waited.precedes(death.event) or earlier.precedes(death.event):
                 strength *= _AFTER_ECHO
             troubles.append(Trouble(death.event, fault, strength, says))
         return troubles
@@ -197,6 +201,8 @@ def _of_last_life(causes: list[Event], chained: list[Event]) -> list[Event]:
 def _credibility(event: Event, raised: set[str | None]) -> float:
     """A line that only looks like an exception, with no traceback, was most likely logged."""
     name = event.fields.get("exception")
+    if name is None and event.signature.topic == "exception":  # from a shell, which goes on
+        return 0.75
     if name is None or event.raised or (name in raised and _ERROR_NAME.search(name)):
         return 1
     if not _ERROR_NAME.search(name):

@@ -41,7 +41,8 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
     "numerics": ("fix_code", "Resume from before the first bad step, and check its data."),
     "hang_not_entered": (
         "fix_code",
-        "Find what kept the rank from the collective: a branch that only it takes, its data loader, or I/O.",
+        "Find what kept the rank from the collective: a branch that only it takes, its data "
+        "loader, or I/O.",
     ),
     "hang_inconsistent": (
         "fix_code",

@@ -118,7 +118,8 @@ def _notes(judged: Judged) -> list[str]:
     if outlived:
         first = outlived[0]
         notes.append(
-            f"The run went on after {count(len(outlived), 'alarm')}, the first at {first.file}:{first.line}: {first.text[:120]}"
+            f"The run went on after {count(len(outlived), 'alarm')}, the first at "
+            f"{first.file}:{first.line}: {first.text[:120]}"
         )
     return notes
 

@@ -7,7 +7,7 @@ from gpu_forensics.attempts import Judged
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.vectors import build_vectors
 from gpu_forensics.model_finding import finding_from_model
-from gpu_forensics.models.combiner import contenders, describe_claim
+from gpu_forensics.models.combiner import contenders, describe_claim, preference
 from gpu_forensics.models.explaining import explain
 from gpu_forensics.models.model import Claim, Model, Prediction
 from gpu_forensics.parsers.evidence import Process
@@ -74,6 +74,7 @@ def _combined(
         if finding:
             probability = model.probability(describe_claim(claim, claims, prediction))
             probability = max(probability, finding.strength if finding.decisive else 0)
-            weighed.append((min(probability, _MAX_CONFIDENCE), finding))
-    confidence, best = max(weighed, key=lambda pair: pair[0])
+            weighed.append((preference(claim, probability), probability, finding))
+    _, probability, best = max(weighed, key=lambda entry: entry[0])
+    confidence = min(probability, _MAX_CONFIDENCE)
     return [replace(best, strength=confidence), *(f for f in findings if f is not best)]

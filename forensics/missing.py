@@ -14,9 +14,14 @@ def what_is_missing(launch: Launch, finding: Finding) -> list[str]:
     unheard = [rank for rank, process in attempt.ranks.items() if not process.heard]
     is_network = family_of(finding.fault) == "network"
     wanted = {
-        "The output of every rank and node: a silent rank means something only if it could have been heard.": unsettled
-        and bool(unheard),
-        "Lines labelled by rank (srun --label, torchrun --tee 3, mpirun --tag-output) would say whose error this is.": unsettled
+        (
+            "The output of every rank and node: a silent rank means something only if it could "
+            "have been heard."
+        ): unsettled and bool(unheard),
+        (
+            "Lines labelled by rank (srun --label, torchrun --tee 3, mpirun --tag-output) would "
+            "say whose error this is."
+        ): unsettled
         and any(
             e.process.shared for e in (*timeline.echoes, *(t.event for t in timeline.troubles))
         ),
@@ -24,13 +29,16 @@ def what_is_missing(launch: Launch, finding: Finding) -> list[str]:
             unsettled or unplaced or is_network
         )
         and not timeline.facts("comm_init"),
-        "TORCH_FR_BUFFER_SIZE=2000 with TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the collective and the line of code where each rank stood.": family_of(
-            finding.fault
-        )
-        == "hang",
+        (
+            "TORCH_FR_BUFFER_SIZE=2000 with TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the "
+            "collective and the line of code where each rank stood."
+        ): family_of(finding.fault) == "hang",
         "RAY_DEDUP_LOGS=0 would keep the lines that Ray folded into one.": unsettled
         and bool(timeline.facts("lines_dropped")),
-        "The hosts' kernel logs (dmesg -T) would show an Xid or an out-of-memory kill behind this.": finding.fault
+        (
+            "The hosts' kernel logs (dmesg -T) would show an Xid or an out-of-memory kill behind "
+            "this."
+        ): finding.fault
         in ("unknown", "cuda_error", "process_crash", "host_oom", "hang_in_transfer")
         or family_of(finding.fault) == "gpu",
         "The scheduler's record (sacct) would say whether the job ended, and how.": finding.fault

@@ -50,7 +50,7 @@ def _victims(launch: Launch, finding: Finding) -> str:
         return ""
     waits = launch.graph.waits
     fate = "only waited for it" if launch.hung else "only lost touch with it"
-    if len(waits) == 1:
+    if len(waits) == 1 and finding.rule != "hang":
         fate += f" in {describe_operation(waits[0].example)}"
     named = torchrun_root_cause(launch)
     decoy = f", including rank {named}, which torchrun named" if named in victims else ""

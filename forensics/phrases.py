@@ -29,13 +29,16 @@ def describe_wait(wait: Wait) -> str:
     waiters = wait.waiters.keys() - wait.on or wait.waiters.keys()
     held_up = f" for {list_ranks(wait.on)}" if wait.on else ""
     verb = "waits" if len(waiters) == 1 else "wait"
-    return f"{list_ranks(waiters)} {verb}{held_up} in {describe_operation(wait.example)} of group {wait.group}"
+    return (
+        f"{list_ranks(waiters)} {verb}{held_up} in {describe_operation(wait.example)} of group "
+        f"{wait.group}"
+    )
 
 
 def describe_process(process: Process) -> str:
     """`Rank 21 on hx-r2n09 (GPU 5, 0000:9b:00.0)`, leaving out what is not known."""
     gpu = process.gpu
-    device = ", ".join(filter(None, [gpu.index is not None and f"GPU {gpu.index}", gpu.bus_id]))
+    device = ", ".join(filter(None, ["" if gpu.index is None else f"GPU {gpu.index}", gpu.bus_id]))
     on_host = f" on {process.host}" if process.host else ""
     if process.rank is not None:
         return f"Rank {process.rank}{on_host}" + (f" ({device})" if device else "")

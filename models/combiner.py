@@ -7,6 +7,7 @@ from gpu_forensics.models.model import Claim, Prediction
 
 _CLOSE = 0.15  # findings this near the best are in conflict, and the model decides among them
 _WEAK = 0.6  # below this the model may also offer an answer of its own
+_OWN_STRENGTH = 0.35
 
 
 def contenders(claims: list[Claim], prediction: Prediction) -> list[Claim]:
@@ -17,8 +18,17 @@ def contenders(claims: list[Claim], prediction: Prediction) -> list[Claim]:
     close = [claim for claim in claims if claim.strength >= best.strength - _CLOSE]
     own = prediction.claim
     is_new = all(own[:2] != claim[:2] for claim in close)
-    # Only a line can show that a run finished.
-    return [*close, own] if best.strength < _WEAK and is_new and own.fault != "none" else close
+    # Whether a run finished, or left no sign at all, is for its lines alone to say.
+    return (
+        [*close, own]
+        if best.strength < _WEAK and is_new and own.fault not in ("none", "unknown")
+        else close
+    )
+
+
+def preference(claim: Claim, probability: float) -> float:
+    """Of two likely answers, the one with the stronger lines behind it is preferred."""
+    return probability * (claim.strength or _OWN_STRENGTH) ** 2
 
 
 def describe_claim(claim: Claim, claims: list[Claim], prediction: Prediction) -> Vector:

@@ -1,4 +1,4 @@
-"""A model: a ranker for who, a classifier for what, and the step that weighs them with the rules."""
+"""A ranker for who, a classifier for what, and the step that weighs them with the rules."""
 
 import hashlib
 import math

@@ -76,11 +76,8 @@ def _find_cuts(rows: Rows) -> dict[int, bool]:
     for row in sorted([*rows.events, *rows.progress], key=lambda row: row.line):
         mark = _mark(row)
         cut = None
-        if (
-            (mark == "launch" and (ended or trained))
-            or (mark == "start" and ended)
-            or (mark == "progress" and failed_at)
-        ):
+        begins = {"launch": ended or trained, "start": ended, "progress": bool(failed_at)}
+        if begins.get(mark or ""):
             cut = row.line
         elif isinstance(row, Event) and _is_agent_failure(row) and _agent(row) in failed_at:
             cut = max(event.line for event in failed_at.values()) + 1

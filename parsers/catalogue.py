@@ -15,7 +15,13 @@ from pydantic import ValidationError
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.signature import Signature
 
+TRACEBACK = "Traceback (most recent call last)"
+TRACEBACK_LITERAL = 0  # its number among the literals
+
 _SITE_PRIORITY = 100
+_COMMON_ENDING = regex.compile(
+    r"(?i)(?:(?:t iter)?a?tion|ion|ime|er|ed|(?<=n)an|(?<=number) of)[ :]*$"
+)
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -24,14 +30,14 @@ class Catalogue:
         """Of two signatures that match a line, the higher priority wins, then the earlier."""
         self.signatures = sorted(signatures, key=lambda signature: -signature.priority)
         self.by_id = {signature.id: signature for signature in self.signatures}
-        owners: dict[tuple[str, bool], list[int]] = {}
+        owners: dict[tuple[str, bool], list[int]] = {(TRACEBACK, False): []}
         for index, signature in enumerate(self.signatures):
             for literal in signature.literals:
                 owners.setdefault((literal, signature.ignore_case), []).append(index)
         self.owners = list(owners.values())
         self._database = hyperscan.Database()
         self._database.compile(
-            expressions=[_escaped(literal) for literal, _ in owners],
+            expressions=[_escaped(_rare_ending(literal)) for literal, _ in owners],
             ids=list(range(len(owners))),
             flags=[hyperscan.HS_FLAG_CASELESS if caseless else 0 for _, caseless in owners],
         )
@@ -50,6 +56,12 @@ class Catalogue:
             self._thread.scratch = hyperscan.Scratch(self._database)
         self._database.scan(data, match_event_handler=on_hit, scratch=self._thread.scratch)
         return literals, ends
+
+
+def _rare_ending(literal: str) -> str:
+    """Hyperscan screens by a literal's end, so a common ending halves its speed."""
+    shorter = _COMMON_ENDING.sub("", literal)
+    return shorter if len(shorter) >= 7 else literal
 
 
 def _escaped(literal: str) -> bytes:

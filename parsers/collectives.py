@@ -29,9 +29,9 @@ def operation_name(text: str) -> str:
 def add_collectives(attempt: Attempt, communicators: Communicators) -> None:
     reports: defaultdict[int, list[Event]] = defaultdict(list)
     for event in attempt.events:
-        if event.signature.topic in ("watchdog", "work_status", "dump_signal"):
-            if event.process.rank is not None:
-                reports[event.process.rank].append(event)
+        is_report = event.signature.topic in ("watchdog", "work_status", "dump_signal")
+        if is_report and event.process.rank is not None:
+            reports[event.process.rank].append(event)
     for rank, events in reports.items():
         attempt.collectives += _from_reports(rank, events)
     named = {row.group for row in attempt.collectives if row.done is False}

@@ -1,6 +1,7 @@
 """Reading many files, or the stretches of a large one, on all cores."""
 
 import gc
+import itertools
 import multiprocessing
 import os
 import sys
@@ -153,7 +154,7 @@ def _split(source: Source, workers: int) -> list[_Task]:
     except OSError:
         return [_Task(source)]
     ordered = sorted(cuts)
-    return [_Task(source, stretch) for stretch in zip(ordered, ordered[1:], strict=False)]
+    return [_Task(source, stretch) for stretch in itertools.pairwise(ordered)]
 
 
 _forked_reader: _Reader  # set in each forked worker

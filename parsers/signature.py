@@ -18,7 +18,8 @@ _FRAGMENTS = {
     "{PTR}": r"(?:0x[0-9a-f]+|\(nil\))",
     "{BUS}": r"[0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}(?:\.\d)?",
     # c10d's own tag. Its rank is local to the group.
-    "{PG}": r"(?:\[PG (?:ID \d+ PG GUID (?P<group>\w+)|(?P<group>\d+)) ?(?:\((?P<group_name>[^)]*)\))? ?"
+    "{PG}": r"(?:\[PG (?:ID \d+ PG GUID (?P<group>\w+)|(?P<group>\d+)) ?"
+    r"(?:\((?P<group_name>[^)]*)\))? ?"
     r"Rank (?P<group_rank>\d+)\]|\[Rank (?P<group_rank>\d+)\])",
 }
 

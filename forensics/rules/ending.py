@@ -1,13 +1,20 @@
 """How a launch ended when nothing failed of itself: finished, stopped, or without a word."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest, precedes
-from gpu_forensics.parsers.evidence import Event
+from gpu_forensics.parsers.evidence import Event, Progress, Row
 from gpu_forensics.rules.finding import Blame, Finding, Proof
 
 _SURE_CAUSE = 0.6
+_FAREWELL = re.compile(
+    r"(?i)(?:^\W*|\b(?:job|task|run|all|rank \d+|script|experiment)\b.{0,40}\b)"
+    r"(?:done|finished|succeeded|completed?)(?: successfully| at .*| in .*)?\W*$"
+    r"|\b(?:training|total|elapsed) time\W+\d|^\W*end time\b|\bexit (?:code|status)\W+0$"
+)
 
 
 def stopped(launch: Launch) -> Iterator[Finding]:
@@ -35,7 +42,7 @@ def stopped(launch: Launch) -> Iterator[Finding]:
 
 def finished(launch: Launch) -> Iterator[Finding]:
     timeline = launch.timeline
-    finish = timeline.course.finish or _clean_shutdown(launch)
+    finish = timeline.course.finish or _clean_shutdown(launch) or _sign_off(launch)
     if finish and not timeline.failures:
         strength = 0.92 if timeline.course.finish else 0.6
         strength *= 0.4 if timeline.troubles or timeline.echoes else 1
@@ -52,6 +59,21 @@ def _clean_shutdown(launch: Launch) -> Event | None:
     rows = timeline.course.rows
     is_last = destroyed and not (rows and precedes(destroyed[-1], rows[-1]))
     return destroyed[-1] if is_last and made <= {event.process for event in destroyed} else None
+
+
+def _sign_off(launch: Launch) -> Row | None:
+    """A script's own farewell, as the last thing in a file. It counts only if nothing failed."""
+    timeline = launch.timeline
+    if timeline.troubles or timeline.echoes or timeline.stops:
+        return None
+    ends: defaultdict[str, list[Row]] = defaultdict(list)
+    rows = [row for row in launch.attempt.last_lines if "NCCL" not in row.text]
+    for row in sorted([*rows, *timeline.course.rows], key=lambda row: row.line):
+        ends[row.file].append(row)
+    closing = (
+        row for own in ends.values() for row in own[-3:] if not isinstance(own[-1], Progress)
+    )
+    return next((row for row in closing if _FAREWELL.search(row.text)), None)
 
 
 def only_echoes(launch: Launch) -> Iterator[Finding]:

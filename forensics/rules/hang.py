@@ -37,7 +37,7 @@ def _accuse(
     on_host = launch.ranks_by_host.get(host or "", [])
     if host and set(ranks) == set(on_host) and len(ranks) < size:
         return "host", [launch.host(host), *suspects], 0.9
-    if (2 if proven else 4) * len(ranks) <= size and len(ranks) <= _SHOWN:
+    if (2 if proven else 4) * len(ranks) <= size and len(ranks) <= 2 * _SHOWN:
         return "rank", suspects, 0.8
     return "unclear", suspects[:_SHOWN], 0.7
 
@@ -89,7 +89,10 @@ def _mismatch(launch: Launch) -> Finding | None:
         return None
     wait = min(waits, key=lambda wait: len(wait.on) / len(wait.waiters))
     odd = next(iter(wait.proof.values()))
-    says = f"issued {describe_operation(odd, sized=True)} while its peers issued {describe_operation(wait.example, sized=True)}"
+    says = (
+        f"issued {describe_operation(odd, sized=True)} while its peers issued "
+        f"{describe_operation(wait.example, sized=True)}"
+    )
     finding = _from_wait(
         launch, wait, sorted(wait.on), "hang_inconsistent", 0.9, says, "what it issued"
     )
@@ -192,14 +195,19 @@ def _silent(launch: Launch) -> Finding | None:
         for e in (*timeline.echoes_about("stuck"), *timeline.facts("ignored_sigterm"))
     }
     marked = [rank for rank in quiet if rank in hints]
-    ranks = marked if len(marked) == 1 else quiet
+    ranks = (
+        marked if len(marked) == 1 else sorted(quiet, key=lambda r: launch.attempt.ranks[r].heard)
+    )
     blame, suspects, certainty = _accuse(launch, ranks)
     example = next((wait.example for wait in launch.graph.waits), None)
     operation = describe_operation(example) if example else "the collective that its peers wait in"
     says = f"never entered {operation}"
     if blame == "unclear" or not set(ranks) <= launch.captured:
         blame, certainty = "unclear", 0.7
-        says = f"hung in {operation.replace('its peers', 'some ranks')}; nothing is heard from {list_ranks(quiet)}"
+        says = (
+            f"hung in {operation.replace('its peers', 'some ranks')}; nothing is heard from "
+            f"{list_ranks(quiet)}"
+        )
     note = f"{len(launch.waiters)} ranks logged that they were waiting; {list_ranks(ranks)} did not"
     proofs = [first, absence(note, first.quote, suspects[0])]
     proofs += [
@@ -243,7 +251,10 @@ def _unexplained(launch: Launch) -> Finding | None:
     example = next((wait.example for wait in launch.graph.waits), None)
     timed_out = {echo.process.rank for echo in timeline.echoes_about(*WAITING)} - {None}
     if len(timed_out | launch.graph.waiting_in.keys()) >= timeline.size > 1:
-        says = f"hung in {describe_operation(example) if example else 'a collective'}, which every rank had entered"
+        says = (
+            f"hung in {describe_operation(example) if example else 'a collective'}, which every "
+            "rank had entered"
+        )
         return Finding(
             "hang",
             "hang_in_transfer",

@@ -40,4 +40,4 @@ def example_from(evidence: Evidence, label: Label) -> Example:
 def _is_guilty(process: Process, label: Label) -> bool:
     if process.rank in label.ranks:
         return True
-    return label.blame != "rank" and process.host in map(short_host, label.hosts)
+    return label.blame != "rank" and process.host in {short_host(host) for host in label.hosts}

@@ -1,1 +1,1 @@
-"""The two-tier scan of text logs: whole blocks in NumPy, Python only on the few lines that matter."""
+"""The two-tier scan of text logs: blocks in NumPy, Python only on the lines that matter."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from gpu_forensics.parsers import limits
 
 Ints = NDArray[np.int64]
+Buffer = bytes | memoryview
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 512 << 10  # larger blocks fall out of the cache and cost page faults
 PADDING = 256  # lets a fixed window be read at any line's start
+_PAD = b" " * PADDING
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _WRAPPED = re.compile(rb'(?m)^\{[^\n]{0,200}?"(?:log|data|message|MESSAGE|textPayload|msg)": ?"')
 _PAYLOAD_KEYS = ("log", "data", "message", "MESSAGE", "textPayload", "msg")
@@ -23,12 +25,13 @@ _TIME_KEYS = ("time", "timestamp", "@timestamp")
 class Block:
     """Lines cleaned of colours, NULs and JSON wrappers. Their numbering is that of `raw`."""
 
-    def __init__(self, raw: bytes, first_line: int, wrapped: bool = False) -> None:
-        self.raw = raw
+    def __init__(self, pieces: Sequence[Buffer], first_line: int, wrapped: bool = False) -> None:
+        self.raw = raw = b"".join((*pieces, _PAD))
         self.first_line = first_line
-        self.data = data = _clean(_unwrap(raw) if wrapped else raw)
-        self.array = np.frombuffer(data + bytes(PADDING), np.uint8)
-        self.offsets = _line_offsets(self.array[: len(data)], self.raw.endswith(b"\n"))
+        self.is_complete = raw.endswith(b"\n" + _PAD)
+        self.data = _clean(_unwrap(raw[:-PADDING]) + _PAD if wrapped else raw)
+        self.array = np.frombuffer(self.data, np.uint8)
+        self.offsets = _line_offsets(self.array[:-PADDING], self.is_complete)
         self.starts = self.offsets[:-1]
         self.lengths = np.diff(self.offsets)
 
@@ -44,7 +47,7 @@ class Block:
 
     @cached_property
     def _raw_lines(self) -> list[bytes]:
-        return self.raw.split(b"\n")
+        return self.raw[:-PADDING].split(b"\n")
 
 
 def _line_offsets(array: NDArray[np.uint8], complete: bool) -> Ints:
@@ -56,22 +59,25 @@ def read_blocks(read: Callable[[int], bytes], problems: list[str]) -> Iterator[B
     line, carried, wrapped = 1, b"", None
     while True:
         fresh = read(BLOCK_BYTES)
-        data = carried + fresh
-        cut = _cut(data, problems) if fresh else len(data)
-        data, carried = data[:cut], data[cut:]
-        if data:
+        pieces: list[Buffer]
+        if cut := fresh.rfind(b"\n") + 1:
+            pieces, carried = [carried, memoryview(fresh)[:cut]], fresh[cut:]
+        else:
+            data = carried + fresh
+            cut = _cut_long_line(data, problems) if fresh else len(data)
+            pieces, carried = [data[:cut]], data[cut:]
+        if cut:
             if wrapped is None:
-                wrapped = 2 * len(_WRAPPED.findall(data[:8192])) > data[:8192].count(b"\n")
-            block = Block(data, line, wrapped)
-            line += len(block) - (not data.endswith(b"\n"))
+                head = b"".join(piece[:8192] for piece in pieces)
+                wrapped = 2 * len(_WRAPPED.findall(head)) > head.count(b"\n")
+            block = Block(pieces, line, wrapped)
+            line += len(block) - (not block.is_complete)
             yield block
         if not fresh:
             return
 
 
-def _cut(data: bytes, problems: list[str]) -> int:
-    if cut := data.rfind(b"\n") + 1:
-        return cut
+def _cut_long_line(data: bytes, problems: list[str]) -> int:
     if len(data) >= BLOCK_BYTES and (cut := data.rfind(b"\r") + 1):  # an endless progress bar
         return cut
     if len(data) < limits.LINE_BYTES:

@@ -1,9 +1,8 @@
 """What is kept of the bulk of a log: counts, samples, and each writer's last lines."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,10 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gpu_forensics.parsers.clock import find_time
 from gpu_forensics.parsers.evidence import CallCount, Origin, Output, Row, Rows
 from gpu_forensics.parsers.joblog.blocks import Block, Ints
+from gpu_forensics.parsers.joblog.kept import Kept, LastOfEach, keep
 from gpu_forensics.parsers.joblog.progress import find_progress, parse_progress
 from gpu_forensics.parsers.joblog.writers import (
     FIRST_COLL,
     OTHER,
+    PROGRESS,
+    Grouping,
     Labels,
     Shape,
     group_keys,
@@ -27,30 +29,42 @@ _LAST_LINES_IN_ALL = 50_000  # with very many writers each keeps fewer
 _RARE_LINES = 200
 _RARE_REPEATS = 3
 _PROGRESS_SAMPLES = 200
-_KEPT_BYTES = 1000
 _COLL = re.compile(
     r"NCCL INFO (\w+): opCount .*? count (\d{1,19}) datatype (\d{1,3}) .*? comm (\S+) "
     r"\[nranks=(\d{1,7})\]"
 )
 
 
-class Kept(NamedTuple):
-    """A line held as bytes. Most are replaced by a later one before anything decodes them."""
+class _Extents:
+    """The last line and the number of lines for each key, summed a few blocks at a time."""
 
-    line: int
-    writer: int
-    prefix: int
-    data: bytes
-    stored: str | None
+    def __init__(self) -> None:
+        self._parts: list[Ints] = [np.zeros((3, 0), np.int64)]
+
+    def add(self, keys: list[int], ends: Ints, sizes: Ints) -> None:
+        self._parts.append(np.array([keys, ends, sizes], np.int64))
+        if len(self._parts) > 64:
+            self._sum()
+
+    def result(self) -> list[list[int]]:
+        self._sum()
+        rows: list[list[int]] = self._parts[0].T.tolist()
+        return rows
+
+    def _sum(self) -> None:
+        keys, ends, sizes = np.hstack(self._parts)
+        _, last, groups, _ = group_keys(keys)
+        self._parts = [np.array([keys[last], ends[last], np.bincount(groups, sizes)], np.int64)]
 
 
 class DenseLines:
     def __init__(self, file: str, origins: list[Origin]) -> None:
         self._file = file
         self._origins = origins
-        self._outputs: dict[int, tuple[int, int]] = {}
-        self._calls: dict[int, tuple[int, Kept]] = {}
-        self._last_progress: dict[int, Kept] = {}
+        self._outputs = _Extents()
+        self._calls: Counter[int] = Counter()
+        self._last_call = LastOfEach()
+        self._last_progress = LastOfEach()
         self._samples: list[Kept] = []
         self._sample_gap = 1
         self._leader: int | None = None
@@ -60,14 +74,16 @@ class DenseLines:
     def add(self, block: Block, labels: Labels, section: Ints) -> None:
         """`section` numbers each line's stretch between launch and exit markers."""
         stretch = section << 32 | labels.writer
-        keys, last, _, sizes = group_keys(stretch)
-        ends = (last + block.first_line).tolist()
-        for key, end, size in zip(keys, ends, sizes.tolist(), strict=True):
-            self._outputs[key] = end, size + self._outputs.get(key, (0, 0))[1]
+        by_writer = keys, last, _, sizes = group_keys(stretch)
+        self._outputs.add(keys, last + block.first_line, sizes)
         self._add_calls(block, labels, stretch)
         plain = np.flatnonzero(labels.kind == OTHER)
         is_progress = find_progress(block, plain)
-        self._add_progress(block, labels, stretch, plain[is_progress])
+        labels.kind[plain[is_progress]] = PROGRESS
+        progress = np.flatnonzero(labels.kind == PROGRESS)
+        if len(progress):
+            grouping = by_writer if len(progress) == len(block) else group_keys(stretch[progress])
+            self._add_progress(block, labels, progress, grouping)
         others = plain[~is_progress]
         self._add_others(block, labels, others[block.lengths[others] > labels.prefix[others] + 2])
 
@@ -79,23 +95,19 @@ class DenseLines:
         tails = sliding_window_view(block.array, 64)[block.offsets[lines + 1] - 64]
         owner = (stretch[lines] * 64 + labels.kind[lines]).view(np.uint64)
         keys, last, _, sizes = group_keys(hash_rows(tails) + owner * np.uint64(0x9E3779B97F4A7C15))
-        kept = _keep(block, labels, lines[last])
-        for key, size, line in zip(keys, sizes.tolist(), kept, strict=True):
-            before = self._calls.get(key)
-            self._calls[key] = size + (before[0] if before else 0), line
+        self._calls.update(dict(zip(keys, sizes.tolist(), strict=True)))
+        self._last_call.add(block, labels, keys, lines[last])
 
-    def _add_progress(self, block: Block, labels: Labels, stretch: Ints, lines: Ints) -> None:
-        if not len(lines):
-            return
-        keys, last, groups, sizes = group_keys(stretch[lines])
-        self._last_progress.update(zip(keys, _keep(block, labels, lines[last]), strict=True))
+    def _add_progress(self, block: Block, labels: Labels, lines: Ints, by_writer: Grouping) -> None:
+        keys, last, groups, sizes = by_writer
+        self._last_progress.add(block, labels, keys, lines[last])
         writers = labels.writer[lines]
         if self._leader is None or self._leader not in writers:
             self._leader = int(writers[np.argmax(sizes[groups])])
         led = lines if len(lines) <= _PROGRESS_SAMPLES else lines[writers == self._leader]
         gap = max(self._sample_gap, len(led) // _PROGRESS_SAMPLES)
         chosen = np.union1d(led[::gap], led[-4:]) if gap > self._sample_gap else led[::gap]
-        self._samples += _keep(block, labels, chosen)
+        self._samples += keep(block, labels, chosen)
         if len(self._samples) > 4 * _PROGRESS_SAMPLES:
             self._samples = self._samples[::2]
             self._sample_gap *= 2
@@ -107,7 +119,7 @@ class DenseLines:
         ordered = lines[np.argsort(labels.writer[lines], kind="stable")]
         writers = labels.writer[ordered]
         from_end = np.searchsorted(writers, writers, side="right") - np.arange(len(ordered))
-        for kept in _keep(block, labels, ordered[from_end <= room]):
+        for kept in keep(block, labels, ordered[from_end <= room]):
             if kept.writer not in self._last:
                 self._last[kept.writer] = deque(maxlen=room)
             self._last[kept.writer].append(kept)
@@ -115,17 +127,17 @@ class DenseLines:
         is_other[lines] = True
         novel = [(n, s) for n, s in labels.novel if is_other[n] and s.lines <= _RARE_REPEATS]
         novel = sorted(novel, key=lambda pair: pair[0])[-_RARE_LINES:]
-        fresh = _keep(block, labels, np.array([line for line, _ in novel], np.int64))
+        fresh = keep(block, labels, np.array([line for line, _ in novel], np.int64))
         self._novel += zip((shape for _, shape in novel), fresh, strict=True)
         self._novel = [pair for pair in self._novel if pair[0].lines <= _RARE_REPEATS]
         del self._novel[:-_RARE_LINES]
 
     def fill(self, rows: Rows) -> None:
-        for key, (end, size) in self._outputs.items():
+        for key, end, size in self._outputs.result():
             origin = self._origins[key & 0xFFFFFFFF]
             rows.outputs.append(Output(self._file, end, origin, "", lines=size))
         rows.calls += self._call_counts()
-        for kept in sorted({*self._samples, *self._last_progress.values()}):
+        for kept in sorted({*self._samples, *self._last_progress.result().values()}):
             row, message = self._decode(kept)
             rows.progress += filter(None, [parse_progress(row, message)])
         last = sorted(kept for lines in self._last.values() for kept in lines)
@@ -134,7 +146,7 @@ class DenseLines:
         rows.rare_lines += (self._decode(kept)[0] for _, kept in self._novel if kept not in seen)
 
     def _call_counts(self) -> Iterator[CallCount]:
-        for calls, kept in self._calls.values():
+        for key, kept in self._last_call.result().items():
             row, message = self._decode(kept)
             if coll := _COLL.search(message):
                 yield CallCount(
@@ -144,7 +156,7 @@ class DenseLines:
                     datatype=int(coll[3]),
                     comm=coll[4],
                     size=int(coll[5]),
-                    calls=calls,
+                    calls=self._calls[key],
                 )
 
     def _decode(self, kept: Kept) -> tuple[Row, str]:
@@ -154,18 +166,3 @@ class DenseLines:
         shown = quote(message, raw=kept.stored)
         time = find_time(text[redrawn : redrawn + kept.prefix + 80])
         return Row(self._file, kept.line, self._origins[kept.writer], shown, time), message
-
-
-def _keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
-    data, first, cleaned = block.data, block.first_line, block.data is not block.raw
-    columns = lines, labels.writer[lines], labels.prefix[lines], block.starts[lines]
-    ends = block.offsets[lines + 1]
-    kept = []
-    for line, writer, prefix, start, end in np.column_stack((*columns, ends)).tolist():
-        if end - start > _KEPT_BYTES:
-            if redrawn := data.rfind(b"\r", start, end - 3) + 1:
-                start, prefix = redrawn, 0
-            end = min(end, start + _KEPT_BYTES)
-        stored = block.stored_line(line) if cleaned else None
-        kept.append(Kept(first + line, writer, prefix, data[start:end], stored))
-    return kept

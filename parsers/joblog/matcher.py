@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from gpu_forensics.parsers.catalogue import Catalogue
+from gpu_forensics.parsers.catalogue import TRACEBACK_LITERAL, Catalogue
 from gpu_forensics.parsers.clock import find_time
 from gpu_forensics.parsers.evidence import Event, Origin
 from gpu_forensics.parsers.hosts import short_host
@@ -58,10 +58,13 @@ class Matcher:
         self._runaway: set[str] = set()
 
     def add(self, block: Block, labels: Labels) -> None:
-        ends = self._tracebacks.find_ends(block, labels)
+        found = self._hits(block, labels)
+        headers = {line: end for line, literal, end, _ in found if literal == TRACEBACK_LITERAL}
+        ends = self._tracebacks.find_ends(block, labels, headers)
         hits: dict[int, list[tuple[int, int, int]]] = {line: [] for line in ends}
-        for line, literal, end, weight in self._hits(block, labels):
-            hits.setdefault(line, []).append((literal, end, weight))
+        for line, literal, end, weight in found:
+            if literal != TRACEBACK_LITERAL:
+                hits.setdefault(line, []).append((literal, end, weight))
         for line in sorted(hits):
             before = len(self.events)
             self._read_line(block, labels, line, hits[line], ends.get(line))

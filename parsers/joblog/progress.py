@@ -29,22 +29,21 @@ _EPOCH = re.compile(r"(?i)\bepoch[ :=#'\"(\[]+(\d{1,9})\b(?!\.\d)(?: ?/ *(\d{1,9
 _BAR = re.compile(r"\| *(\d{1,12})/(\d{1,12}) \[|(\d{1,12})it \[")
 _NUMBER = r"(\d{1,12}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)"
 _LOSS = re.compile(rf"(?i)loss['\"]?[ :=]+(-?{_NUMBER}|nan|inf)")
-_STEP_TIMES = [  # pattern, and the conversion of its number to seconds
-    (re.compile(rf"per iteration \(ms\): *{_NUMBER}"), lambda ms: ms / 1000),
-    (re.compile(rf"{_NUMBER} ?ms/(?:it|step|batch)"), lambda ms: ms / 1000),
-    (re.compile(rf"{_NUMBER} ?s(?:ec)?/(?:it|step|batch)"), lambda seconds: seconds),
-    (re.compile(rf"{_NUMBER} ?(?:it|steps?)/s"), lambda rate: 1 / rate),
-    (
-        re.compile(rf"(?i)\b(?:(?:step|iter|batch)[_ ]?)?(?:time|dt)\W{{1,3}}{_NUMBER} ?ms"),
-        lambda ms: ms / 1000,
-    ),
-    (
-        re.compile(
-            rf"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time(?=\W+[\d.]+ ?s?\b(?!:)))\W{{1,3}}{_NUMBER}"
-        ),
-        lambda seconds: seconds,
-    ),
+_TIME_NAME = r"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time)\W{1,3}"
+_STEP_TIMES = [  # a pattern, its number's unit in seconds, and -1 where the number is a rate
+    (re.compile(rf"per iteration \(ms\): *{_NUMBER}"), 0.001, 1),
+    (re.compile(rf"{_NUMBER} ?ms/(?:it|step|batch)"), 0.001, 1),
+    (re.compile(rf"{_NUMBER} ?s(?:ec)?/(?:it|step|batch)"), 1, 1),
+    (re.compile(rf"{_NUMBER} ?(?:it|steps?)/s"), 1, -1),
+    (re.compile(rf"{_TIME_NAME}{_NUMBER} ?ms"), 0.001, 1),
+    (re.compile(rf"{_TIME_NAME}{_NUMBER}(?![\d.:/-])"), 1, 1),
 ]
+_PLAIN_PROGRESS = re.compile(rf"(?i){_COUNTER}(?: ?/ *\d|.*loss)|\d%\|")
+
+
+def starts_as_progress(head: str) -> bool:
+    """Whether every line that starts like this reports progress, whatever follows."""
+    return bool(_PLAIN_PROGRESS.search(head))
 
 
 def find_progress(block: Block, lines: Ints) -> NDArray[np.bool_]:
@@ -80,10 +79,10 @@ def parse_progress(row: Row, message: str) -> Progress | None:
         progress.step = int((counter[1] or counter[3]).replace(",", ""))
         progress.total = int(counter[2].replace(",", "")) if counter[2] else None
     if (epoch := _EPOCH.search(message)) and counter and counter.re is _STEP:
-        progress.is_bar = epoch[1] != epoch[2]  # the count starts again with each epoch
+        progress.is_bar = epoch[2] not in (None, epoch[1])  # the count restarts each epoch
     progress.loss = float(loss[1]) if loss else None
-    for pattern, to_seconds in _STEP_TIMES:
+    for pattern, unit, power in _STEP_TIMES:
         if (found := pattern.search(message)) and float(found[1]):
-            progress.seconds = to_seconds(float(found[1]))
+            progress.seconds = unit * float(found[1]) ** power
             break
     return progress

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpu_forensics.parsers.catalogue import TRACEBACK
 from gpu_forensics.parsers.joblog.blocks import Block
 from gpu_forensics.parsers.joblog.writers import Labels
 
-HEADER = b"Traceback (most recent call last)"
+HEADER = TRACEBACK.encode()
 _MAX_LINES = 600
 _MAX_STRAY_LINES = 12
 _MAX_TANGLED_LINES = 100_000
@@ -19,7 +20,8 @@ _LIBRARY = re.compile(rb"-packages/|/lib/python\d|^<|/bin/")
 _EXCEPTION = re.compile(rb"(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?\s*$|\(\w+\): )")
 # The interpreter prints these and goes on.
 _SURVIVED_LEAD = re.compile(
-    rb"Exception ignored|Error in atexit|--- Logging error|\b(?:WARN(?:ING)?|DEBUG)\b.*(?:[Ee]rror|fail)"
+    rb"Exception ignored|Error in atexit|--- Logging error"
+    rb"|\b(?:WARN(?:ING)?|DEBUG)\b.*(?:[Ee]rror|fail)"
     rb"|[Ii]mport\w* .*fail|[Ff]ailed to import|[Rr]etrying|[Ww]ill retry|[Ff]alling back"
 )
 _SURVIVED_FRAME = (b"_run_finalizers", b"__del__", b"_exitfunc", b"_exit_function")
@@ -41,28 +43,27 @@ class Tracebacks:
         self._last_survived: dict[int, bool] = {}
         self._tangled: defaultdict[int, deque[int]] = defaultdict(deque)
 
-    def find_ends(self, block: Block, labels: Labels) -> dict[int, Traceback]:
-        """The lines of the block that name a raised exception."""
+    def find_ends(
+        self, block: Block, labels: Labels, headers: dict[int, int]
+    ) -> dict[int, Traceback]:
+        """The lines of the block that name a raised exception. `headers`: line to offset."""
         ends: dict[int, Traceback] = {}
         carried, self._open = self._open, {}
         for writer, traceback in carried.items():
             self._follow(block, labels, writer, 0, traceback, ends)
-        at = block.data.find(HEADER)
-        while at >= 0:
-            line = int(np.searchsorted(block.offsets, at, side="right")) - 1
+        for line, at in headers.items():
             writer = int(labels.writer[line])
             survived = self._last_survived[writer] = self._is_survived(block, labels, line, at)
             self._follow(block, labels, writer, line + 1, Traceback(survived), ends)
-            at = block.data.find(HEADER, int(block.offsets[line + 1]))
         return ends
 
     def close_tangled(self, block: Block, labels: Labels, line: int) -> Traceback | None:
         """Unlabelled processes mix their tracebacks: any error line then ends one of them."""
         lost = self._tangled.get(int(labels.writer[line]))
-        if lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES:
-            if _ERROR.match(block.line(line), int(labels.prefix[line])):
-                lost.popleft()
-                return Traceback(survived=False)
+        is_near = lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES
+        if lost and is_near and _ERROR.match(block.line(line), int(labels.prefix[line])):
+            lost.popleft()
+            return Traceback(survived=False)
         return None
 
     def _is_survived(self, block: Block, labels: Labels, line: int, at: int) -> bool:

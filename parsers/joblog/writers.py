@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from gpu_forensics.parsers.evidence import Origin
 from gpu_forensics.parsers.joblog.blocks import PADDING, Block, Ints
 from gpu_forensics.parsers.joblog.prefixes import peel
+from gpu_forensics.parsers.joblog.progress import starts_as_progress
 
-OTHER, NCCL_INFO, FIRST_COLL = 0, 1, 2  # kinds of line; each COLL operation has its own
+OTHER, PROGRESS, NCCL_INFO, FIRST_COLL = range(4)  # kinds of line; each COLL operation has its own
 _WIDTHS = (64, 128, PADDING)
 _MESSAGE_BYTES = 32  # a shape covers at least this much of the message
 _MAX_SHAPES = 20_000
+_SLOT_BITS = 15
 _COLL = re.compile(r"NCCL INFO (\w+): opCount ")
 _MULTIPLIERS = (
     np.random.default_rng(0).integers(1 << 62, size=PADDING // 8, dtype=np.uint64) * 2 + 1
@@ -27,19 +29,33 @@ _MULTIPLIERS = (
 _KEEP_FIRST = {width: np.tri(width + 1, width, -1, np.uint8) * np.uint8(255) for width in _WIDTHS}
 
 
+Grouping = tuple[list[int], Ints, Ints, Ints]
+
+
 def hash_rows(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
     words = rows.view(np.uint64)
     # Folding the high half down keeps a change in a word's last byte from being multiplied away.
-    mixed = words ^ (words >> np.uint64(29))
+    mixed = words >> np.uint64(29)
+    mixed ^= words
     return np.asarray(mixed @ _MULTIPLIERS[: words.shape[1]], np.uint64)
 
 
-def group_keys(keys: NDArray[np.uint64] | Ints) -> tuple[list[int], Ints, Ints, Ints]:
+def group_keys(keys: NDArray[np.uint64] | Ints) -> Grouping:
     """The distinct keys, the last row of each, each row's group, and the groups' sizes."""
-    distinct, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    last = np.empty(len(distinct), np.int64)
-    last[groups] = np.arange(len(keys))
-    return distinct.tolist(), last, groups, sizes
+    rows = np.arange(len(keys))
+    last_of_row = np.empty(len(keys), np.int64)
+    table = np.empty(1 << _SLOT_BITS, np.int32)
+    pending, words, salt = rows, keys.view(np.uint64), 0
+    while len(pending):  # a hash table, five times quicker than np.unique; collisions go again
+        slots = (words * _MULTIPLIERS[salt % len(_MULTIPLIERS)] >> (64 - _SLOT_BITS)).view(np.int64)
+        table[slots] = pending
+        last_of_row[pending] = winners = table[slots]
+        lost = keys.view(np.uint64)[winners] != words
+        pending, words, salt = pending[lost], words[lost], salt + 1
+    last = np.flatnonzero(last_of_row == rows)
+    rows[last] = np.arange(len(last))
+    groups = rows[last_of_row]
+    return keys[last].tolist(), last, groups, np.bincount(groups, minlength=len(last))
 
 
 @dataclass(slots=True)
@@ -81,11 +97,12 @@ class Writers:
         lengths = block.lengths[lines]
         if lengths.min() < width:
             heads &= _KEEP_FIRST[width][np.minimum(lengths, width)]
-        digitless = heads * (heads - np.uint8(ord("0")) > 9)
+        digitless = heads - np.uint8(ord("0"))
+        np.maximum(digitless, 9, out=digitless)
         keys, examples, shape_of, sizes = group_keys(hash_rows(digitless))
         shapes = self._find_shapes(block, keys, lines[examples], sizes, width, labels)
         masks = np.frombuffer(b"".join(shape.mask for shape in shapes), np.uint8)
-        heads &= masks.reshape(-1, width)[shape_of]
+        heads &= masks.reshape(-1, width).take(shape_of, axis=0)
         facts = np.array([(shape.prefix, shape.kind, shape.too_narrow) for shape in shapes])
         labels.prefix[lines] = facts[shape_of, 0]
         labels.kind[lines] = facts[shape_of, 1]
@@ -102,7 +119,7 @@ class Writers:
                     origin = peel(_head_text(block, line)).origin
                     numbers[position] = self._by_hash[keys[position]] = self._number(origin)
         labels.writer[lines] = np.array(numbers, np.int64)[writer_of]
-        return rest
+        return np.asarray(rest, np.int64)
 
     def _find_shapes(
         self, block: Block, keys: list[int], lines: Ints, sizes: Ints, width: int, labels: Labels
@@ -131,6 +148,8 @@ class Writers:
         kind = NCCL_INFO if text.startswith("NCCL INFO", end) else OTHER
         if kind and (coll := _COLL.match(text, end)):
             kind = self._coll_kinds.setdefault(coll[1], FIRST_COLL + len(self._coll_kinds))
+        elif not kind and starts_as_progress(text[:width]):
+            kind = PROGRESS
         too_narrow = end + _MESSAGE_BYTES > width and len(text) >= width and width < PADDING
         return Shape(bytes(mask), end, kind, too_narrow)
 

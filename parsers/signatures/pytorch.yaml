@@ -151,8 +151,8 @@
   says: lost the store when its host left
   match: ["[c10d] recvValue failed on SocketImpl(fd=3, addr=[n2]:4000, remote=[n1]:29500): Connection reset by peer"]
 - id: torch.clients_missing
-  literals: ["waiting for clients", "Timed out initializing process group in store based barrier"]
-  pattern: 'waiting for clients\.(?: (?P<joined>\d+)/(?P<expected>\d+) clients joined)?|Timed out initializing process group'
+  literals: ["waiting for clients"]
+  pattern: 'waiting for clients\.(?: (?P<joined>\d+)/(?P<expected>\d+) clients joined)?'
   role: echo
   topic: rendezvous
   fault: net_setup
@@ -161,6 +161,17 @@
   says: waited for processes that never joined
   advice: Check that every node started, that --nnodes and WORLD_SIZE agree with it, and that all can reach MASTER_ADDR.
   match: ["Timed out after 901 seconds waiting for clients. 1/2 clients joined."]
+- id: torch.init_barrier
+  literals: ["Timed out initializing process group in store based barrier"]
+  pattern: 'Timed out initializing process group in store based barrier on rank:? (?P<group_rank>\d+)'
+  role: echo
+  topic: timeout
+  fault: net_setup
+  strength: 0.62
+  priority: 6
+  says: waited for processes that never joined
+  advice: Check that every node started, and that WORLD_SIZE agrees with the launch.
+  match: ["RuntimeError: Timed out initializing process group in store based barrier on rank: 3, for key: store_based_barrier_key:1"]
 - id: torch.store_timeout
   literals: ["wait timeout after", "Socket Timeout", "doWait socket timeout", "waitForInput: "]
   pattern: 'wait timeout after (?P<wait_ms>\d+)ms|Socket Timeout|socket timeout|waitForInput: .*timed out'

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PACKAGES := probe_lite parsers datasets features models forensics cli
+# A strict editable install links each file, so it is redone when the list of files changes.
+FILES := $(shell find $(PACKAGES) -type f ! -name '*.pyc' | sort | cksum | cut -d' ' -f1)
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --config-settings editable_mode=strict
+
+.PHONY: demo test lint model benchmark
+
+demo: $(VENV)/linked-$(FILES)
+	$(BIN)/gpu-forensics diagnose examples/failed-run
+
+test: $(VENV)/dev
+	$(BIN)/pytest -q
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: $(VENV)/linked-$(FILES)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m gpu_forensics.training.shipped models/shipped
+
+benchmark: $(VENV)/linked-$(FILES)
+	$(BIN)/python benchmarks/large_log.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/linked-$(FILES): pyproject.toml | $(BIN)/pip
+	$(INSTALL) -e .
+	@rm -f $(VENV)/linked-*; touch $@
+
+$(VENV)/dev: pyproject.toml | $(VENV)/linked-$(FILES)
+	$(INSTALL) -e '.[dev]'
+	@touch $@

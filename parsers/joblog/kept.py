@@ -1,0 +1,55 @@
+"""Lines held back from a block, undecoded, until it is known that no later one replaces them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpu_forensics.parsers.joblog.blocks import Block, Ints
+from gpu_forensics.parsers.joblog.writers import Labels
+
+_KEPT_BYTES = 1000
+
+
+class Kept(NamedTuple):
+    line: int
+    writer: int
+    prefix: int
+    data: bytes
+    stored: str | None
+
+
+class LastOfEach:
+    """The last line for each key. The next block usually has the same keys, so copying waits."""
+
+    def __init__(self) -> None:
+        self._kept: dict[int, Kept] = {}
+        self._pending: tuple[Block, Labels, list[int], Ints] | None = None
+
+    def add(self, block: Block, labels: Labels, keys: list[int], lines: Ints) -> None:
+        self._settle(set(keys))
+        self._pending = block, labels, keys, lines
+
+    def result(self) -> dict[int, Kept]:
+        self._settle(set())
+        return self._kept
+
+    def _settle(self, replaced: set[int]) -> None:
+        if self._pending and not replaced.issuperset(self._pending[2]):
+            block, labels, keys, lines = self._pending
+            self._kept.update(zip(keys, keep(block, labels, lines), strict=True))
+        self._pending = None
+
+
+def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
+    data, first, cleaned = block.data, block.first_line, block.data is not block.raw
+    columns = lines, labels.writer[lines], labels.prefix[lines], block.starts[lines]
+    ends = block.offsets[lines + 1]
+    kept = []
+    for line, writer, prefix, start, end in np.column_stack((*columns, ends)).tolist():
+        if end - start > _KEPT_BYTES:
+            if redrawn := data.rfind(b"\r", start, end - 3) + 1:
+                start, prefix = redrawn, 0
+            end = min(end, start + _KEPT_BYTES)
+        stored = block.stored_line(line) if cleaned else None
+        kept.append(Kept(first + line, writer, prefix, data[start:end], stored))
+    return kept

@@ -15,6 +15,9 @@ class Format(StrEnum):
     markdown = "markdown"
 
 
+_BY_ENDING = {".json": Format.json, ".md": Format.markdown}
+
+
 class Engine(StrEnum):
     both = "both"
     rules = "rules"
@@ -40,8 +43,8 @@ Rules = Annotated[
 def diagnose(
     paths: Paths,
     layout: Annotated[
-        Format, typer.Option("--format", help="How to write the verdict.")
-    ] = Format.text,
+        Format | None, typer.Option("--format", help="Default: by the ending of -o, else text.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
     ] = None,
@@ -73,6 +76,7 @@ def diagnose(
         verdict = diagnosis.diagnose(
             *paths, engine=engine.value, model=model, rules=rules or (), on_progress=on_progress
         )
+    layout = layout or _BY_ENDING.get(output.suffix if output else "", Format.text)
     emit(render(verdict, layout, colour=not output and wants_colour()), output)
     if exit_code:
         raise typer.Exit(EXIT_CODES[verdict.actions[0].kind])

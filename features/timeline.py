@@ -13,10 +13,15 @@ WAITING = ("watchdog", "work_status", "timeout")
 CERTAIN = 0.92  # a line this strong is a cause wherever it stands
 _AFTER_ECHO = 0.45
 _OUTLIVED = 0.45
+_MANY_LINES = 300
 _ERROR_NAME = re.compile(r"\w(?:Error|Exception)$")
 _DEATHS = {
     "crash": ("process_crash", 0.78, "crashed in native code"),
-    "killed": ("host_oom", 0.6, "was killed by SIGKILL, as the kernel does when memory runs out"),
+    "killed": (
+        "host_oom",
+        0.6,
+        "was killed by SIGKILL, which most often means that host memory ran out",
+    ),
     "abort": ("process_crash", 0.5, "aborted without saying why"),
     "error": ("app_exception", 0.42, "exited with an error that these files do not show"),
 }
@@ -101,11 +106,15 @@ class Timeline:
             # With no clock, only an error that ends a program outweighs the scheduler's word.
             return (
                 event.signature.role == "cause"
-                and not event.raised
+                and (not event.raised or self._wrote_much_after(event))
                 and event.signature.strength < CERTAIN
                 and not any(self.facts(topic) for topic in WAITING)
             )
         return not self.course.stalled_before(self.stops[0]) and not event.from_top and idle < 300
+
+    def _wrote_much_after(self, event: Event) -> bool:
+        ends = (row.line for row in self.stops if row.file == event.file)
+        return not event.from_top and min(ends, default=0) - event.last_line > _MANY_LINES
 
     def _find_troubles(self) -> list[Trouble]:
         raised = {e.fields.get("exception") for e in self.facts("exception") if e.raised}
@@ -187,15 +196,19 @@ def _of_last_life(causes: list[Event], chained: list[Event]) -> list[Event]:
     for event in causes:
         if event.from_top and not event.process.shared:
             fatal[event.file, event.process].append(event.last_line)
+    refusals = [e for e in causes if e.signature.id == "torch.environment" and not e.raised][:64]
     links = {(event.file, event.process): event.last_line for event in chained}
     reborn = {
         key: sorted(lines)[-2]
         for key, lines in fatal.items()
         if len(lines) > 1 and links.get(key, 0) < sorted(lines)[-2]
     }
-    return [
-        event for event in causes if event.last_line > reborn.get((event.file, event.process), 0)
-    ]
+    for key, lines in fatal.items():  # a usage error ends a program too, without a traceback
+        usage = (
+            e.last_line for e in refusals if (e.file, e.process) == key and e.last_line < max(lines)
+        )
+        reborn[key] = max([reborn.get(key, 0), *usage])
+    return [e for e in causes if e.last_line > reborn.get((e.file, e.process), 0)]
 
 
 def _credibility(event: Event, raised: set[str | None]) -> float:

@@ -27,7 +27,7 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
     "net_setup": ("fix_config", "Fix the network settings."),
     "host_oom": (
         "fix_config",
-        "Ask for more host memory, or use less. The kernel log confirms an out-of-memory kill.",
+        "Ask for more host memory, or use less. A kill by the kernel shows in dmesg.",
     ),
     "storage": ("fix_config", "Free space, or repair the file system."),
     "launch_config": ("fix_config", "Fix the launch command or the environment."),
@@ -55,7 +55,9 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
 }
 
 
-def recommend(launch: Launch, finding: Finding) -> list[Action]:
+def recommend(launch: Launch, finding: Finding, finished: bool) -> list[Action]:
+    if finished and family_of(finding.fault) == "stop":
+        return [Action(kind="none", text="Nothing: it was requeued, and finished.")]
     if family_of(finding.fault) == "gpu" or finding.fault in ("net_link", "node_down"):
         return _for_hardware(launch, finding)
     kind, text = _USUAL.get(

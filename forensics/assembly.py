@@ -20,7 +20,7 @@ from gpu_forensics.verdict import (
 
 _MAX_SUSPECTS = 16
 _MAX_EVIDENCE = 8
-_WORTH_LISTING = 0.02
+_WORTH_LISTING = 0.04
 
 
 def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
@@ -36,7 +36,7 @@ def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
         evidence=_citations(best.proofs),
         suspects=_suspects(judged),
         alternatives=_alternatives(judged.findings),
-        actions=recommend(launch, best),
+        actions=recommend(launch, best, finished=launches[-1].outcome == "healthy"),
         missing=what_is_missing(launch, best),
         inputs=[InputFile(file=f.name, format=f.format, problems=f.problems) for f in files],
         wait_chain=best.chain,
@@ -73,6 +73,8 @@ def _suspects(judged: Judged) -> list[Suspect]:
         score = finding.strength if accused else finding.strength / (1 + len(finding.suspects))
         if finding is not judged.best:
             score = min(score, 1 - judged.best.strength)
+            if score < _WORTH_LISTING:
+                continue
         for process in finding.suspects[:_MAX_SUSPECTS]:
             if process not in suspects and len(suspects) < _MAX_SUSPECTS:
                 suspects[process] = _suspect(
@@ -102,7 +104,7 @@ def _alternatives(findings: list[Finding]) -> list[Alternative]:
     for finding in findings[1:]:
         if finding.fault not in (best.fault, "unknown"):
             weights[finding.fault] = max(weights.get(finding.fault, 0), finding.strength)
-    scale = (1 - best.strength) / max(1, sum(weights.values()))
+    scale = min(1 - best.strength, best.strength) / max(1, sum(weights.values()))
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     return [
         Alternative(fault=fault, probability=round(weight * scale, 2))

@@ -36,7 +36,7 @@ def decide(launches: list[Judged]) -> tuple[Judged, Outcome]:
         return last, last.outcome
     if last.outcome == "healthy":
         survived = launches[-2]
-        if last.launch.attempt.restarted and survived.outcome == "failed":
+        if last.launch.attempt.restarted and survived.outcome in ("failed", "stopped"):
             return _with_detail(
                 survived, "The job restarted by itself and then finished."
             ), "degraded"

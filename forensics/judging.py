@@ -73,6 +73,8 @@ def _combined(
             finding = finding_from_model(launch, claim, candidates, prediction, checkable_only=True)
         if finding:
             probability = model.probability(describe_claim(claim, claims, prediction))
+            if all(fault != claim.fault for fault, _ in prediction.classes):  # a site's own
+                probability = claim.strength
             probability = max(probability, finding.strength if finding.decisive else 0)
             weighed.append((preference(claim, probability), probability, finding))
     _, probability, best = max(weighed, key=lambda entry: entry[0])

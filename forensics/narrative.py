@@ -19,7 +19,8 @@ def headline(finding: Finding) -> str:
     ):
         subject = "A process that the files do not name"
     when = f" at {show_time(finding.time)}" if finding.time and finding.rule != "hang" else ""
-    return f"{subject} {finding.says}{when}."
+    event, comma, remark = finding.says.partition(", ")
+    return f"{subject} {event}{when}{comma}{remark}."
 
 
 def aftermath(launch: Launch, finding: Finding) -> str:

@@ -19,7 +19,7 @@ _PRESENT = {
     "closed": "it was still alive when the launcher cleared up",
     "ignored_sigterm": "it did not react to SIGTERM",
     "quiet": "it made no complaint while its peers did",
-    "peers_as_quiet": "few other ranks were as quiet",
+    "peers_as_quiet": "most of its peers did complain",
     "went_silent": "it fell silent though its output was captured",
     "never_heard": "none of its output is in the files",
     "steps_behind": "its last step is behind its peers'",

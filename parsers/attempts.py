@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from gpu_forensics.parsers.clock import in_year_of, is_yearless
-from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Row, Rows
+from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Progress, Row, Rows
 
 _ATTEMPT_FOLDER = re.compile(r"(.*)(?:^|/)attempt_(\d+)/")
 _JOB_FILE = re.compile(r"(?:slurm[-_.]?(\d+)[^/]*|[-_.](\d{4,})\.(?:out|err)|\.[oe](\d{4,}))$")
+_STEPS_OF_A_NEW_LAUNCH = 20
 _CLOCK_SLACK = 120.0  # seconds by which hosts' clocks and buffered output may disagree
 
 
@@ -71,32 +72,61 @@ def _find_cuts(rows: Rows) -> dict[int, bool]:
     """The lines where a launch begins, and whether it began by itself."""
     cuts: dict[int, bool] = {}
     restarts = _agent_restarts(rows.events)
-    ended = restarting = trained = False
-    failed_at: dict[object, Event] = {}
+    launch = _Reading()
     for row in sorted([*rows.events, *rows.progress], key=lambda row: row.line):
-        mark = _mark(row)
-        cut = None
-        begins = {"launch": ended or trained, "start": ended, "progress": bool(failed_at)}
-        if begins.get(mark or ""):
-            cut = row.line
-        elif isinstance(row, Event) and _is_agent_failure(row) and _agent(row) in failed_at:
-            cut = max(event.line for event in failed_at.values()) + 1
-        if cut:
-            cuts[cut] = restarting
-            ended = restarting = trained = False
-            failed_at.clear()
-        if row in restarts and isinstance(row, Event):
-            failed_at[_agent(row)] = row
-        restarting |= mark == "restart" or row in restarts
-        ended |= mark in ("end", "restart")
-        trained |= mark == "progress" and not getattr(row, "is_bar", True)
+        if cut := launch.next_begins(row):
+            cuts[cut] = launch.restarting
+            launch = _Reading()
+        launch.note(row, row in restarts)
     return cuts
 
 
-def _mark(row: Row) -> str | None:
-    if not isinstance(row, Event):
-        return "progress"
-    return row.signature.marks
+@dataclass
+class _Reading:
+    """What has been seen so far of the launch that is being read."""
+
+    end: Event | None = None
+    last_exit_line: int = 0
+    summed_up: bool = False
+    restarting: bool = False
+    trained: bool = False
+    steps_after_end: int = 0
+    failed_agents: dict[object, Event] = field(default_factory=dict)
+
+    def next_begins(self, row: Row) -> int | None:
+        if not isinstance(row, Event):
+            if self.failed_agents:
+                return row.line
+            return self.last_exit_line + 1 if self._is_new_life(row) else None
+        mark, topic = row.signature.marks, row.signature.topic
+        if (self.end and mark in ("launch", "start")) or (self.trained and mark == "launch"):
+            return row.line
+        if self.end and self.end.signature.marks == "restart" and topic in ("address", "comm_init"):
+            return row.line
+        if _is_agent_failure(row) and _agent(row) in self.failed_agents:
+            return max(event.line for event in self.failed_agents.values()) + 1
+        return None
+
+    def _is_new_life(self, progress: Row) -> bool:
+        """Dying workers flush old steps, but none dated later, and none after the summary."""
+        if self.end and self.end.time and progress.time:
+            return progress.time > self.end.time + _CLOCK_SLACK
+        return self.summed_up and self.steps_after_end >= _STEPS_OF_A_NEW_LAUNCH
+
+    def note(self, row: Row, is_restarted_failure: bool) -> None:
+        if not isinstance(row, Event):
+            self.trained |= isinstance(row, Progress) and not row.is_bar
+            self.steps_after_end += self.summed_up
+            return
+        signature = row.signature
+        if is_restarted_failure:
+            self.failed_agents[_agent(row)] = row
+        if signature.marks in ("end", "restart"):
+            self.end = row
+        if signature.role in ("exit", "stop") or signature.marks or row.relayed:
+            self.last_exit_line, self.steps_after_end = row.line, 0
+        self.restarting |= is_restarted_failure or signature.marks == "restart"
+        self.summed_up |= signature.topic == "summary"
 
 
 def _is_agent_failure(event: Event) -> bool:

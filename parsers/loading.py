@@ -36,6 +36,8 @@ def join_files(files: list[ParsedFile]) -> Evidence:
 
 
 def _reasons(files: list[ParsedFile]) -> str:
-    reasons = [f"{file.name}: {next(iter(file.problems), file.format)}" for file in files[:3]]
+    reasons = [
+        f"{file.name}: {next(iter(file.problems), file.format + ' file')}" for file in files[:3]
+    ]
     more = [f"and {len(files) - 3} more"] if len(files) > 3 else []
     return "; ".join(reasons + more) or "the archive holds no files"

@@ -41,6 +41,7 @@ def render_markdown(verdict: Verdict) -> str:
 def _prose(text: str) -> str:
     """Words that a renderer would act on go into code spans, where it acts on nothing."""
     active = re.compile(r"[\\`*<>\[\]|~@#&!$]|\b_|_\b|://|www\.")
+    text = re.sub(r" #(\d)", r" no. \1", text)  # a forge would link #7 to a ticket
     return " ".join(
         _code(word) if active.search(word) else word for word in printable(text).split(" ")
     )

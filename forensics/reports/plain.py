@@ -45,7 +45,7 @@ def input_lines(verdict: Verdict) -> list[str]:
     formats = Counter(file.format for file in verdict.inputs)
     lines = [
         f"{count(len(verdict.inputs), 'file')}: "
-        + ", ".join(f"{n} {name}" for name, n in formats.most_common())
+        + ", ".join(f"{name} ({n})" for name, n in formats.most_common())
     ]
     skipped = [f"{file.file} ({file.format})" for file in verdict.inputs if file.format in _SKIPPED]
     problems = [f"{file.file}: {problem}" for file in verdict.inputs for problem in file.problems]

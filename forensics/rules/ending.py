@@ -25,7 +25,7 @@ def stopped(launch: Launch) -> Iterator[Finding]:
         if launch.hung or any(trouble.strength >= _SURE_CAUSE for trouble in timeline.troubles):
             strength *= 0.4  # it only ended a job that had already failed
         elif timeline.echoes_about("link", "connect", "rendezvous"):
-            strength *= 0.6
+            strength *= 0.5
         could_be = ("preempted", "time_limit") if signature.strength < 0.8 else ()
         proof = Proof(stop.quote, "the stop, with no failure before it")
         yield Finding(
@@ -38,6 +38,17 @@ def stopped(launch: Launch) -> Iterator[Finding]:
             time=stop.time,
             could_be=could_be,
         )
+
+
+def terminated(launch: Launch) -> Iterator[Finding]:
+    """A worker that died of SIGTERM when nothing had failed was stopped from outside."""
+    timeline = launch.timeline
+    if timeline.failures or timeline.echoes or timeline.troubles or timeline.stops:
+        return
+    for death in [death for death in timeline.deaths if death.manner == "terminated"][:1]:
+        proof = Proof(death.event.quote, "a signal, with no failure before it")
+        says = "was stopped by a signal from outside"
+        yield Finding("terminated", "cancelled", "job", 0.5, says, [proof], could_be=("preempted",))
 
 
 def finished(launch: Launch) -> Iterator[Finding]:
@@ -104,7 +115,7 @@ def cannot_tell(launch: Launch) -> Iterator[Finding]:
         says = "failed, but the files hold only the echoes of a cause that is not in them"
         proofs = [Proof(first.quote, "the first sign of failure")]
     else:
-        says = "left logs that just stop, with neither an error nor an end"
+        says = "cannot be judged: its logs just stop, with neither an error nor an end"
         last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
         proofs = [Proof(last.quote, "the last sign of life")] if last else []
     yield Finding("cannot_tell", "unknown", "unclear", 0.33, says, proofs)

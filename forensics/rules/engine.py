@@ -15,7 +15,7 @@ _CONSEQUENCES = (
     hang,
     ending.only_echoes,
 )
-_ENDINGS = (ending.stopped, ending.finished, ending.cannot_tell)
+_ENDINGS = (ending.stopped, ending.terminated, ending.finished, ending.cannot_tell)
 _EXPLAINS = 0.5
 
 

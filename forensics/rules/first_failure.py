@@ -80,7 +80,7 @@ def _finding(launch: Launch, lead: Trouble, troubles: list[Trouble]) -> Finding:
         lead.fault,
         scope.blame,
         strength * scope.certainty,
-        lead.says,
+        f"had a process that {lead.says}" if is_death and scope.blame == "host" else lead.says,
         _proofs(lead, troubles, scope),
         scope.suspects,
         advice=signature.advice,

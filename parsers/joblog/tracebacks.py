@@ -17,7 +17,9 @@ _MAX_TANGLED_LINES = 100_000
 _ERROR = re.compile(rb"[\w.]+(?:Error|Exception)(?:: |\s*$)")
 _FRAME = re.compile(rb'File "([^"]+)", line (\d+)(?:, in (\S+))?')
 _LIBRARY = re.compile(rb"-packages/|/lib/python\d|^<|/bin/")
-_EXCEPTION = re.compile(rb"(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?\s*$|\(\w+\): )")
+_EXCEPTION = re.compile(
+    rb"(?:[a-z_]\w*\.)*(?:[A-Z]\w*[a-z]\w*|(?<=\.)\w*(?:error|timeout))(?:: |:?\s*$|\(\w+\): )"
+)
 # The interpreter prints these and goes on.
 _SURVIVED_LEAD = re.compile(
     rb"Exception ignored|Error in atexit|--- Logging error"
@@ -52,6 +54,8 @@ class Tracebacks:
         for writer, traceback in carried.items():
             self._follow(block, labels, writer, 0, traceback, ends)
         for line, at in headers.items():
+            if b"C++ Traceback" in block.line(line):
+                continue
             writer = int(labels.writer[line])
             survived = self._last_survived[writer] = self._is_survived(block, labels, line, at)
             self._follow(block, labels, writer, line + 1, Traceback(survived), ends)
@@ -98,7 +102,9 @@ class Tracebacks:
                 break
             if frame := _FRAME.search(message):
                 _note_frame(traceback, frame)
-            elif traceback.lines > 1 and _EXCEPTION.match(message):
+            elif traceback.lines > 1 and (_ERROR if traceback.stray_lines else _EXCEPTION).match(
+                message
+            ):
                 ends[line] = traceback
                 return
             elif message[:1] not in b" \t":

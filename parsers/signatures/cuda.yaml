@@ -2,7 +2,7 @@
 
 - id: cuda.out_of_memory
   literals: ["out of memory", "OutOfMemoryError", "CUDA_ERROR_OUT_OF_MEMORY", "_STATUS_ALLOC_FAILED", "cudaErrorMemoryAllocation", "hipErrorOutOfMemory", "HSA_STATUS_ERROR_OUT_OF_RESOURCES"]
-  pattern: '(?:CUDA|HIP|XPU|NPU) out of memory(?:.*?GPU (?P<cuda>\d+))?|(?i:cuda|hip)[^''"]{0,60}[ '']out of memory|(?:torch\.|cuda\.)OutOfMemoryError(?!: (?:CUDA|HIP))(?::|\s*$)|CUDA_ERROR_OUT_OF_MEMORY|_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation(?!'' in)|hipErrorOutOfMemory|HSA_STATUS_ERROR_OUT_OF_RESOURCES'
+  pattern: '(?:CUDA|HIP|XPU|NPU) out of memory(?:.*?GPU (?P<cuda>\d+))?|(?i:cuda|hip)[^''"]{0,60}[ '']out of memory(?:.*?GPU (?P<cuda>\d+))?|(?:torch\.|cuda\.)OutOfMemoryError(?!: (?:CUDA|HIP))(?::|\s*$)|CUDA_ERROR_OUT_OF_MEMORY|_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation(?!'' in)|hipErrorOutOfMemory|HSA_STATUS_ERROR_OUT_OF_RESOURCES'
   fault: gpu_oom
   strength: 0.9
   says: ran out of GPU memory

@@ -146,8 +146,8 @@
   says: stopped answering Ray's heartbeats
   match: ["The node with node id: ab12 and address: 10.0.0.2 and node name: 10.0.0.2 has been marked dead because"]
 - id: ray.node_memory
-  literals: ["running low on memory", "killed due to memory pressure"]
-  pattern: 'killed due to the node running low on memory|killed due to memory pressure(?:.*?IP: (?P<host>[\d.]+))?'
+  literals: ["running low on memory", "killed due to memory pressure", "Memory on the node (IP: "]
+  pattern: 'killed due to the node running low on memory|Memory on the node \(IP: (?P<host>[\d.]+)|killed due to memory pressure(?:.*?IP: (?P<host>[\d.]+))?'
   fault: host_oom
   points_at: named
   strength: 0.88

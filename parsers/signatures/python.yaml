@@ -36,12 +36,18 @@
   points_at: named
   match: ["-- Process 2 terminated with the following error:"]
 - id: python.spawned_exit
-  literals: ["ProcessExitedException", "terminated with code", "terminated with signal", "terminated with exit code"]
-  pattern: 'process (?P<local_rank>\d+) terminated with (?:signal (?P<signal>\w+)|exit code (?P<code>\d+))|Child process with PID (?P<pid>\d+) terminated with code (?P<code>-?\d+)'
+  literals: ["ProcessExitedException", "terminated with signal", "terminated with exit code"]
+  pattern: 'process (?P<local_rank>\d+) terminated with (?:signal (?P<signal>\w+)|exit code (?P<code>\d+))'
   role: exit
   points_at: named
   marks: end
   match: ["ProcessExitedException: process 1 terminated with signal SIGKILL"]
+- id: lightning.child_exit  # its prefix holds the child's rank
+  literals: ["Child process with PID"]
+  pattern: 'Child process with PID \d+ terminated with code (?P<code>-?\d+)'
+  role: exit
+  marks: end
+  match: ["Child process with PID 4101 terminated with code -9. Forcefully terminating all other processes"]
 - id: python.child_exit
   literals: ["CalledProcessError"]
   pattern: 'CalledProcessError: Command .{0,3}\[.{1,200}(?:python|torchrun|deepspeed).*(?:non-zero exit status (?P<code>\d+)|died with <Signals\.(?P<signal>\w+))'
@@ -89,7 +95,7 @@
   match: ["BrokenPipeError: [Errno 32] Broken pipe"]
 
 - id: os.disk_full
-  literals: ["No space left on device", "Disk quota exceeded", "Quota exceeded", "Not enough free disk space", "database or disk is full"]
+  literals: ["No space left on device", "Disk quota exceeded", "Quota exceeded", "Not enough free disk space", "Not enough disk space", "database or disk is full"]
   fault: storage
   strength: 0.9
   priority: 3

@@ -219,6 +219,16 @@
   advice: Pick a port of the job's own (--master-port), or kill the earlier process that holds it.
   match: ["RuntimeError: The server socket has failed to listen on any local network address."]
   no_match: ["[W socket.cpp:436] [c10d] The server socket has failed to bind to [::]:29500 (errno: 98 - Address already in use)."]
+- id: torch.master_unresolved
+  literals: ["The IPv4 network addresses of ("]
+  role: echo
+  topic: rendezvous
+  fault: net_setup
+  strength: 0.65
+  priority: 9
+  says: could not resolve its master's name
+  advice: Set MASTER_ADDR to one host name that every node resolves.
+  match: ["[c10d] The IPv4 network addresses of (n[1-2], 29500) cannot be retrieved (gai error: -2 - Name or service not known)."]
 - id: torch.socket_warning
   literals: ["The client socket cannot be", "hostname of the client socket cannot", "The client socket has failed to connect to [", "The server socket cannot be", "The server socket has failed to bind", "network addresses of ("]
   role: harmless

@@ -33,14 +33,23 @@
   advice: The slurmctld log or `sinfo -R` names the node.
   match: ["*** JOB 123 ON n1 CANCELLED AT 2025-03-01T12:00:00 DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS ***"]
 - id: slurm.node_failed
-  literals: ["Node failure on ", "UNCORRECTABLE MEMORY ERROR"]
-  pattern: 'Node failure on (?P<hosts>[\w.,\[\]-]+)|ON (?P<hosts>\S+) UNCORRECTABLE MEMORY ERROR'
+  literals: ["Node failure on "]
+  pattern: 'Node failure on (?P<hosts>[\w.,\[\]-]+)'
   fault: node_down
   points_at: named
   strength: 0.97
   priority: 50
   says: went down
   match: ["srun: error: Node failure on gpu[07,09]"]
+- id: slurm.host_memory_error
+  literals: ["UNCORRECTABLE MEMORY ERROR"]
+  pattern: 'ON (?P<hosts>\S+) UNCORRECTABLE MEMORY ERROR'
+  fault: node_down
+  points_at: named
+  strength: 0.95
+  priority: 50
+  says: had an uncorrectable error in host memory
+  match: ["*** STEP 123.0 ON n7 UNCORRECTABLE MEMORY ERROR AT 2025-03-01T12:00:00 ***"]
 - id: slurm.cleanup
   literals: ["DUE TO TASK FAILURE", "FAILED (non-zero exit code"]
   role: exit

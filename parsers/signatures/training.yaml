@@ -22,7 +22,7 @@
   strength: 0.55
   topic: nan_loss
   priority: -20
-  says: had its loss turn to NaN
+  says: reached a loss of NaN and stayed there
   advice: Resume from before the first bad step with a lower learning rate or gradient clipping, and check that step's data.
   match: ["step 12 | loss nan | lr 1e-4"]
   no_match: ["number of nan iterations: 0", "best_loss: inf"]

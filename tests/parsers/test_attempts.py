@@ -51,3 +51,20 @@ def test_rank_file_appended_to_by_several_runs(tmp_path):
         "app_exception",
         "job",
     )
+
+
+def test_requeued_job_that_finishes_is_not_stopped(tmp_path):
+    banner = (
+        "slurmstepd: error: *** JOB 1 ON n1 CANCELLED AT 2025-03-01T12:00:06 DUE TO PREEMPTION ***"
+    )
+    verdict = run(tmp_path, [*steps(5), banner, *later(steps(100))])
+    assert (verdict.outcome, verdict.fault, verdict.actions[0].kind) == (
+        "degraded",
+        "preempted",
+        "none",
+    )
+
+
+def test_training_after_a_summary_is_a_new_launch_without_any_banner(tmp_path):
+    again = [f"step {n}/100 loss 1.0" for n in range(1, 101)]
+    assert [a.outcome for a in run(tmp_path, [*FAILED, *again]).attempts] == ["failed", "healthy"]

@@ -28,6 +28,7 @@ def test_site_rule_adds_a_fault_of_its_own(tmp_path):
     verdict = run(tmp_path / "run", lines, rules=tmp_path / "site.yaml")
     assert answer(verdict) == ("lease_lost", "rank", 2)
     assert "lost its lease" in verdict.summary
+    assert verdict.confidence > 0.6
 
 
 def test_site_rule_can_declare_a_line_harmless(tmp_path):

@@ -60,3 +60,21 @@ def test_cancel_after_a_failed_task_is_cleanup(tmp_path):
         CANCELLED.format("").replace("12:00:06", "12:16:05"),
     ]
     assert answer(run(tmp_path, lines)) == ("process_crash", "rank", 1)
+
+
+def test_sigterm_with_no_failure_is_a_stop(tmp_path):
+    assert (
+        run(
+            tmp_path,
+            [
+                *steps(5),
+                "[ERROR] [launch.py:321:sigkill_handler] ['python'] exits with return code = -15",
+            ],
+        ).fault
+        == "cancelled"
+    )
+
+
+def test_job_cancelled_while_it_could_not_find_its_master(tmp_path):
+    retry = "[W socket.cpp:697] [c10d] The IPv4 network addresses of (n[1-2], 29500) cannot be retrieved (gai error: -2 - Name or service not known)."
+    assert answer(run(tmp_path, [retry] * 9 + [CANCELLED.format("")])) == ("net_setup", "job")

@@ -104,3 +104,20 @@ def test_hardware_fault_gets_a_drain_command(tmp_path):
         "sbatch --exclude=node1 ...",
     )
     assert verdict.confidence >= 0.95
+
+
+def test_gpu_number_in_an_unlabelled_error_names_the_rank_on_one_node(tmp_path):
+    error = "torch.cuda.OutOfMemoryError: CUDA out of memory. Tried to allocate 3.91 GiB (GPU 2; 79.33 GiB total capacity)"
+    assert answer(run(tmp_path, ["dist_world_size=4", *traceback(error)])) == ("gpu_oom", "rank", 2)
+
+
+def test_other_lines_inside_a_traceback_are_not_its_exception(tmp_path):
+    lines = traceback("KeyError: 'x'")
+    verdict = run(tmp_path, [*lines[:3], "loading data", "Hostname: n1, Rank: 2", lines[3]])
+    assert verdict.evidence[0].text == "KeyError: 'x'"
+
+
+def test_lightning_names_the_child_that_died(tmp_path):
+    assert answer(
+        run(tmp_path, ["[rank: 1] Child process with PID 41 terminated with code -11. Forcefully"])
+    ) == ("process_crash", "rank", 1)

@@ -1,0 +1,78 @@
+"""The state of the node. Every command here only reads: none loads or resets a GPU."""
+
+from __future__ import annotations
+
+import resource
+from functools import partial
+from pathlib import Path
+
+from probe_lite.collect.files import save
+from probe_lite.collect.steps import Outcome, Step
+from probe_lite.collect.tools import save_first
+
+# Only ids that DCGM 3 knows, since one unknown id fails the whole command. No profiling fields:
+# watching them takes the counters from a running profiler.
+_DCGM_FIELDS = (
+    *(100, 101, 112),  # clocks, and why they are held down
+    *(140, 150, 155, 203, 252),  # temperatures, power, utilisation, memory in use
+    *(230, 240, 241),  # last Xid, power and thermal violations
+    *(202, 237, 238),  # PCIe replays, generation, width
+    *(310, 311, 393, 394, 395, 396),  # ECC and row remaps
+    *(409, 419, 429, 439),  # NVLink errors
+)
+_KERNEL_LOG = [["dmesg"], ["journalctl", "-k", "-o", "short-iso", "--no-pager"]]
+_REPORTS = {
+    "nvidia-smi-q": [["nvidia-smi", "-q"]],
+    "nvidia-smi-L": [["nvidia-smi", "-L"]],
+    "nvidia-smi-nvlink": [["nvidia-smi", "nvlink", "-e"]],
+    "dcgmi-health": [["dcgmi", "health", "-c"]],
+    "dcgmi-dmon": [["dcgmi", "dmon", "-c", "1", "-e", ",".join(map(str, _DCGM_FIELDS))]],
+    "infiniband": [["ibstat"], ["ibv_devinfo"]],
+    "lspci": [["lspci", "-vvv"]],
+    "df": [["df", "-h"]],
+}
+_FABRIC_MANAGER_LOG = Path("/var/log/fabricmanager.log")
+_FABRIC_MANAGER_TAIL = 1 << 20
+_LIMITS = (
+    ("core file size", "blocks, -c", resource.RLIMIT_CORE, 1024),
+    ("file size", "blocks, -f", resource.RLIMIT_FSIZE, 1024),
+    ("max locked memory", "kbytes, -l", resource.RLIMIT_MEMLOCK, 1024),
+    ("open files", "-n", resource.RLIMIT_NOFILE, 1),
+    ("stack size", "kbytes, -s", resource.RLIMIT_STACK, 1024),
+    ("max user processes", "-u", resource.RLIMIT_NPROC, 1),
+    ("virtual memory", "kbytes, -v", resource.RLIMIT_AS, 1024),
+)
+
+
+def start_node_steps(folder: Path, timeout: float) -> list[Step]:
+    kernel_log = partial(save_first, folder / "kernel.log", _KERNEL_LOG, keep_end=True)
+    return [
+        Step("kernel", kernel_log, timeout),
+        *(
+            Step(name, partial(save_first, folder / f"{name}.txt", commands), timeout)
+            for name, commands in _REPORTS.items()
+        ),
+        Step("fabricmanager", lambda _: _save_fabric_manager_log(folder), timeout),
+        Step("ulimit", lambda _: _save_limits(folder), timeout),
+    ]
+
+
+def _save_fabric_manager_log(folder: Path) -> Outcome:
+    if not _FABRIC_MANAGER_LOG.exists():
+        return Outcome("missing", f"there is no {_FABRIC_MANAGER_LOG}")
+    with _FABRIC_MANAGER_LOG.open("rb") as log:
+        if log.seek(max(0, _FABRIC_MANAGER_LOG.stat().st_size - _FABRIC_MANAGER_TAIL)):
+            log.readline(_FABRIC_MANAGER_TAIL)
+        save(folder / _FABRIC_MANAGER_LOG.name, log.read(_FABRIC_MANAGER_TAIL))
+    return Outcome("ok", str(_FABRIC_MANAGER_LOG))
+
+
+def _save_limits(folder: Path) -> Outcome:
+    """In the layout of bash's `ulimit -a`; a container may have no bash."""
+    lines = []
+    for name, unit, which, scale in _LIMITS:
+        soft = resource.getrlimit(which)[0]
+        value = "unlimited" if soft == resource.RLIM_INFINITY else soft // scale
+        lines.append(f"{name:<24}{f'({unit})':>16} {value}\n")
+    save(folder / "ulimit.txt", "".join(lines).encode())
+    return Outcome("ok")

@@ -2,6 +2,7 @@
 
 The stages: `planning` draws a Job, `story` picks who fails and how, `spread` works out what
 becomes of every rank, `joblogs` writes that down, and `labelling` says what the files can prove.
+`nodes` adds kernel logs, telemetry and sacct, and amends the label with what they show.
 The simulator shares no pattern with the parsers, so a model cannot learn a shared mistake.
 """
 

@@ -90,6 +90,8 @@ class Job:
     log_interval: int
     timeout: int
     capture: Capture
+    slow_from: int = 0  # steps after this one take `slowdown` times as long
+    slowdown: float = 1.0
 
     @property
     def size(self) -> int:
@@ -124,7 +126,11 @@ class Job:
         return self.workers[host.ranks[0]].pid - 7
 
     def time_of_step(self, step: int) -> float:
-        return self.start + self.setup_time + step * self.step_time
+        delay = max(step - self.slow_from, 0) * (self.slowdown - 1) * self.step_time
+        return self.start + self.setup_time + step * self.step_time + delay
+
+    def pace_at(self, step: int) -> float:
+        return self.step_time * (self.slowdown if step > self.slow_from else 1)
 
     def groups_of(self, rank: int) -> tuple[Group, ...]:
         """The groups in which a rank trains, innermost first, in Megatron's tp-dp-pp order."""

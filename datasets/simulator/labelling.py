@@ -18,6 +18,7 @@ def fair_label(run: Run, clues: Sequence[Clue]) -> Label:
     faults, blame = reading.faults(), reading.blame()
     # Where all entered a collective and none left it, the story has no culprit to speak of.
     all_alike = story.fault == "hang_in_transfer" and story.symptom.spread != "left_behind"
+    all_alike &= blame not in ("rank", "host")
     no_culprit = all_alike or story.scope == "all" or story.fault == "unknown" or blame == "job"
     ranks = [] if no_culprit else sorted(story.culprits)
     workers = [run.job.workers[rank] for rank in ranks]

@@ -56,7 +56,7 @@ def write_progress(log: Transcript) -> None:
             reporter,
             story.onset,
             text,
-            Shows.CAUSE if story.fault == "none" else Shows.NOTHING,
+            Shows.CAUSE if story.fault in ("none", "gpu_throttle") else Shows.NOTHING,
             stream,
         )
 
@@ -90,7 +90,7 @@ def _write_greetings(log: Transcript) -> None:
 
 def _step_line(log: Transcript, worker: Worker, step: int, loss: str) -> str:
     job, total = log.job, log.story.planned_steps
-    at, pace = job.time_of_step(step), job.step_time * log.rng.uniform(0.97, 1.04)
+    at, pace = job.time_of_step(step), job.pace_at(step) * log.rng.uniform(0.97, 1.04)
     if job.framework == "megatron":
         scientific = loss if loss == "nan" else f"{float(loss):.6E}"
         return (

@@ -1,6 +1,7 @@
 """Broken GPUs and drivers."""
 
-from ..symptom import HOST, HOST_OR_ALL, ONE_OR_HOST, Symptom
+from ..symptom import ALL, HOST, HOST_OR_ALL, ONE_OR_HOST, Symptom
+from .masked import MASKED
 
 _ECC = "uncorrectable ECC error encountered"
 _NVLINK = "uncorrectable NVLink error detected during the execution"
@@ -84,6 +85,11 @@ SYMPTOMS: dict[str, tuple[Symptom, ...]] = {
             also=("gpu_driver",),
             weight=0.5,
         ),
+    ),
+    "gpu_pcie": MASKED["gpu_pcie"],
+    "gpu_throttle": (
+        Symptom(ending="finish", scopes=ALL, looks_like="none", also=("slow_compute",), weight=2),
+        Symptom(ending="vanish", scopes=ALL),
     ),
     "gpu_driver": (
         Symptom(

@@ -1,5 +1,6 @@
 """Labels are checked against the text of the files, not against the clues that produced them."""
 
+import itertools
 import re
 
 import pytest
@@ -8,8 +9,9 @@ from gpu_forensics.datasets.simulator import simulate
 
 
 def incidents(fault, count=60, ranks=16, **choices):
-    for seed in range(count):
-        incident = simulate(fault, ranks, seed, **choices)
+    """Incidents that have job logs and nothing else."""
+    every = (simulate(fault, ranks, seed, **choices) for seed in itertools.count())
+    for incident in itertools.islice((i for i in every if i.label.needs == ["logs"]), count):
         yield incident.label, b"\n".join(incident.files.values()).decode()
 
 
@@ -67,3 +69,9 @@ def test_healthy_runs_raise_false_alarms():
     healthy = [text for label, text in incidents("none") if label.blame == "nobody"]
     assert len(healthy) > 45
     assert sum("Traceback" in text for text in healthy) > 5
+
+
+def test_a_label_that_blames_a_rank_names_it():
+    label = simulate("hang_in_transfer", 16, 29).label
+    assert label.blame == "rank"
+    assert label.ranks

@@ -39,8 +39,9 @@ def test_every_layout_and_launcher_gives_files_and_a_coherent_label(fault):
         assert any(incident.files.values())
         assert fault in label.faults
         assert set(label.ranks) <= set(range(ranks))
-        if label.blame in ("rank", "host") or label.may_accuse:
-            assert label.ranks and label.hosts
+        if label.blame in ("rank", "gpu", "host") or label.may_accuse:
+            assert label.hosts
+            assert bool(label.ranks) == ("logs" in label.needs)
         if label.blame in ("job", "nobody"):
             assert not label.ranks and not label.hosts
 

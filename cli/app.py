@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gpu_forensics.cli import post_mortem
+from gpu_forensics.cli import on_node, post_mortem
 from gpu_forensics.parsers.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(post_mortem.diagnose)
 app.command()(post_mortem.features)
+app.command()(on_node.collect)
 
 
 def _show_version(wanted: bool) -> None:

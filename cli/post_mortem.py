@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gpu_forensics.cli.terminal import emit, reading_progress, wants_colour
+from gpu_forensics.parsers.errors import InputError
 
 
 class Format(StrEnum):
@@ -38,6 +39,29 @@ Rules = Annotated[
         "--rules", metavar="FILE", help="The site's own signatures, in YAML. May be repeated."
     ),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="NAME=METRIC", help="What a telemetry column holds. May be repeated."
+    ),
+]
+Since = Annotated[
+    str | None, typer.Option(metavar="TIME", help="When the job began, as 2025-03-01T12:00.")
+]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="When the job ended.")]
+Timezone = Annotated[
+    str | None, typer.Option(metavar="ZONE", help="Of the job's logs: Europe/Berlin or +02:00.")
+]
+Job = Annotated[
+    str | None, typer.Option(metavar="ID", help="Which of the scheduler's records is meant.")
+]
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise InputError(f"--column {pair}: expected NAME=METRIC, such as t_core=temperature")
+    return {name: metric for name, _, metric in (pair.rpartition("=") for pair in pairs or ())}
 
 
 def diagnose(
@@ -52,6 +76,11 @@ def diagnose(
         Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
     ] = None,
     rules: Rules = None,
+    column: Columns = None,
+    since: Since = None,
+    until: Until = None,
+    timezone: Timezone = None,
+    job: Job = None,
     engine: Annotated[Engine, typer.Option(help="Use the rules or the model alone.")] = Engine.both,
     exit_code: Annotated[
         bool,
@@ -74,7 +103,16 @@ def diagnose(
         check_target(output, paths)
     with reading_progress() as on_progress:
         verdict = diagnosis.diagnose(
-            *paths, engine=engine.value, model=model, rules=rules or (), on_progress=on_progress
+            *paths,
+            engine=engine.value,
+            model=model,
+            rules=rules or (),
+            columns=column_map(column),
+            since=since,
+            until=until,
+            timezone=timezone,
+            job=job,
+            on_progress=on_progress,
         )
     layout = layout or _BY_ENDING.get(output.suffix if output else "", Format.text)
     emit(render(verdict, layout, colour=not output and wants_colour()), output)
@@ -88,6 +126,11 @@ def features(
         Path, typer.Option("--output", "-o", metavar="FILE", help="The Parquet file to write.")
     ],
     rules: Rules = None,
+    column: Columns = None,
+    since: Since = None,
+    until: Until = None,
+    timezone: Timezone = None,
+    job: Job = None,
 ) -> None:
     """Write the vector of each rank to Parquet."""
     import pyarrow.parquet
@@ -97,7 +140,16 @@ def features(
 
     check_target(output, paths)
     with reading_progress() as on_progress:
-        table = extract_features(*paths, rules=rules or (), on_progress=on_progress)
+        table = extract_features(
+            *paths,
+            rules=rules or (),
+            columns=column_map(column),
+            since=since,
+            until=until,
+            timezone=timezone,
+            job=job,
+            on_progress=on_progress,
+        )
     with replacing(output) as draft:
         pyarrow.parquet.write_table(table, draft)
     typer.echo(f"Wrote {table.num_rows} rows of {table.num_columns} columns to {output}", err=True)

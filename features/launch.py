@@ -2,17 +2,37 @@
 
 from functools import cached_property
 
+from gpu_forensics.features.node.signs import NodeView
 from gpu_forensics.features.silence import captured_ranks
+from gpu_forensics.features.slowdown import Slowdown, find_slowdown
 from gpu_forensics.features.timeline import WAITING, Timeline
 from gpu_forensics.features.wait_graph import WaitGraph
-from gpu_forensics.parsers.evidence import Attempt, Process
+from gpu_forensics.parsers.evidence import Attempt, Evidence, Process
+
+_FAILED_STATES = ("FAILED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY", "OUT_OF_DISK")
 
 
 class Launch:
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, attempt: Attempt, evidence: Evidence) -> None:
         self.attempt = attempt
+        self.sources = evidence.node.formats
         self.timeline = Timeline(attempt)
         self._hosts: dict[str, Process] = {}
+        self.node = NodeView(self.timeline, evidence.node, evidence.bounds, self._hosts)
+
+    @cached_property
+    def has_failed(self) -> bool:
+        timeline = self.timeline
+        recorded = any(
+            row.state in _FAILED_STATES for r in self.attempt.records for row in (r, *r.steps)
+        )
+        return (
+            recorded or self.hung or bool(timeline.failures or timeline.echoes or timeline.troubles)
+        )
+
+    @cached_property
+    def slowdown(self) -> Slowdown | None:
+        return find_slowdown(self.timeline.course.rows)
 
     @cached_property
     def hung(self) -> bool:
@@ -56,3 +76,7 @@ class Launch:
     def host(self, name: str) -> Process:
         """The candidate that stands for a whole host."""
         return self._hosts.setdefault(name, Process(host=name, shared=True))
+
+
+def launches_of(evidence: Evidence) -> list[Launch]:
+    return [Launch(attempt, evidence) for attempt in evidence.attempts]

@@ -16,18 +16,27 @@ from gpu_forensics.parsers.evidence import Process
 Vector = dict[str, float]
 Vectors = defaultdict[Process, Vector]
 
-_PASSED_TO_HOST = ("cause.", "echo.", "death.", "quiet")
+_PASSED_TO_HOST = ("cause.", "echo.", "death.", "quiet", "node.")
 
 
 def candidates_of(launch: Launch) -> list[Process]:
-    """The ranks, and the hosts on which no rank is known."""
+    """The ranks; then the GPUs and hosts on which no rank is known."""
     bare_hosts = [launch.host(host) for host, ranks in launch.ranks_by_host.items() if not ranks]
-    return [*launch.attempt.ranks.values(), *bare_hosts]
+    alarmed = [
+        s.process
+        for s in launch.node.signs
+        if s.process and s.process.shared and not launch.ranks_by_host.get(s.process.host or "")
+    ]
+    return list(
+        dict.fromkeys(
+            [*launch.attempt.ranks.values(), *launch.node.gpu_candidates, *bare_hosts, *alarmed]
+        )
+    )
 
 
 def build_vectors(launch: Launch) -> tuple[Vector, dict[Process, Vector]]:
     own: Vectors = defaultdict(dict)
-    for add in (_add_lines, _add_endings, _add_waits, _add_silence, _add_progress):
+    for add in (_add_lines, _add_endings, _add_waits, _add_silence, _add_progress, _add_node):
         add(launch, own)
     candidates = {process: dict(own.get(process, {})) for process in candidates_of(launch)}
     shares = _shares([own[process] for process in launch.attempt.ranks.values()])
@@ -102,6 +111,22 @@ def _add_progress(launch: Launch, own: Vectors) -> None:
         own[process]["steps_behind"] = min(front - steps[process], 3) if known else math.nan
 
 
+def _add_node(launch: Launch, own: Vectors) -> None:
+    for sign in launch.node.signs:
+        if sign.process and sign.alarm.fault:
+            vector = own[sign.process]
+            when = "node" if sign.could_be_cause else "stale_node"
+            _raise_to(vector, f"{when}.{sign.alarm.fault}", sign.alarm.strength)
+            _raise_to(vector, f"{when}.strength", sign.alarm.strength)
+            _raise_to(vector, "node.sure_join", sign.timing == "at_failure" and not sign.doubt)
+    for process in candidates_of(launch):
+        standing = launch.node.standings.get(process)
+        own[process]["gpu.clock_deficit"] = (
+            round(1 - standing.clock_ratio, 2) if standing else math.nan
+        )
+        own[process]["gpu.extra_heat"] = round(standing.extra_heat, 0) if standing else math.nan
+
+
 def _shares(vectors: list[Vector]) -> Vector:
     counts = Counter(name for vector in vectors for name, value in vector.items() if value > 0)
     return {name: count / len(vectors) for name, count in counts.items()}
@@ -139,12 +164,16 @@ def _job_vector(launch: Launch, own: Vectors, shares: Vector) -> Vector:
                     _raise_to(job, f"unlabelled.{name}", value)
     for stop in timeline.stops:
         _raise_to(job, f"stop.{stop.signature.fault}", stop.signature.strength)
+    for record in launch.attempt.records:
+        job[f"scheduler.{record.state}"] = 1
     troubled = {trouble.process.host for trouble in timeline.troubles} - {None}
     raised = sum(t.event.count for t in timeline.troubles if t.process.shared and t.event.raised)
     return job | {
         "finished": bool(timeline.course.finish),
         "trained": bool(timeline.course.last),
         "hung": launch.hung,
+        "slowed": bool(launch.slowdown),
+        "has_logs": bool(launch.attempt.outputs),
         "size_known": bool(launch.attempt.world_size),
         "several_hosts": len(launch.ranks_by_host) > 1,
         "troubled_hosts": min(len(troubled), 3),

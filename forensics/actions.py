@@ -1,10 +1,8 @@
 """What to do about a fault. Commands are printed for a person to paste, and never run."""
 
-import shlex
-
+from gpu_forensics import commands
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
-from gpu_forensics.parsers.hosts import fold_hosts, is_address, is_plain_name
 from gpu_forensics.rules.finding import Finding
 from gpu_forensics.verdict import Action, ActionKind
 
@@ -68,7 +66,8 @@ def recommend(launch: Launch, finding: Finding, finished: bool) -> list[Action]:
             "investigate",
             "Resubmit with the settings listed as missing, so that the next hang names its rank.",
         )
-    return [Action(kind=kind, text=finding.advice or text)]
+    command = commands.requeue(launch) if finding.fault in ("preempted", "cancelled") else None
+    return [Action(kind=kind, text=finding.advice or text, command=command)]
 
 
 def _for_hardware(launch: Launch, finding: Finding) -> list[Action]:
@@ -87,38 +86,16 @@ def _for_hardware(launch: Launch, finding: Finding) -> list[Action]:
         ]
     if finding.blame != "host":
         hosts = [host for host in [finding.suspects[0].host] if host]
+    is_busy = finding.topic == "leftover" and finding.blame == "rank"
+    first = (
+        [commands.reset(finding.suspects[0])]
+        if (finding.remedy == "reset" or is_busy) and finding.blame != "host"
+        else []
+    )
     if not hosts:
         return [
+            *first,
             Action(kind="drain", text="Find the suspect's host, drain it and resubmit."),
             *advice,
         ]
-    return [*_drain(launch, hosts, finding.fault), *advice]
-
-
-def _drain(launch: Launch, hosts: list[str], fault: str) -> list[Action]:
-    names = ", ".join(hosts)
-    if not all(is_plain_name(host) and not is_address(host) for host in hosts) or not _uses_slurm(
-        launch
-    ):
-        return [Action(kind="drain", text=f"Take {names} out of service and resubmit without it.")]
-    nodes = shlex.quote(fold_hosts(hosts))
-    return [
-        Action(
-            kind="drain",
-            text=f"Drain {names} and resubmit.",
-            command=f"sbatch --exclude={nodes} ...",
-        ),
-        Action(
-            kind="drain",
-            text="As an administrator:",
-            command=f"scontrol update NodeName={nodes} State=DRAIN Reason={fault}",
-        ),
-    ]
-
-
-def _uses_slurm(launch: Launch) -> bool:
-    events = launch.attempt.events
-    return any(
-        e.signature.id.startswith("slurm.") or "slurm" in e.file or e.origin.task is not None
-        for e in events
-    )
+    return [*first, *commands.drain(launch, hosts, finding.fault), *advice]

@@ -4,8 +4,9 @@ from gpu_forensics.actions import recommend
 from gpu_forensics.attempts import Judged, decide
 from gpu_forensics.missing import what_is_missing
 from gpu_forensics.narrative import aftermath, headline
-from gpu_forensics.parsers.evidence import Gpu, ParsedFile, Process
-from gpu_forensics.phrases import count
+from gpu_forensics.notes import notes_on
+from gpu_forensics.parsers.evidence import ParsedFile, Process
+from gpu_forensics.parsers.node_evidence import Gpu
 from gpu_forensics.rules.finding import Finding, Proof
 from gpu_forensics.verdict import (
     Alternative,
@@ -32,7 +33,7 @@ def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
         anomaly=best.anomaly,
         blame=best.blame,
         confidence=round(best.strength, 2),
-        summary=f"{headline(best)}\n{aftermath(launch, best)}",
+        summary=f"{headline(launch, best)}\n{aftermath(launch, best)}",
         evidence=_citations(best.proofs),
         suspects=_suspects(judged),
         alternatives=_alternatives(judged.findings),
@@ -40,12 +41,12 @@ def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
         missing=what_is_missing(launch, best),
         inputs=[InputFile(file=f.name, format=f.format, problems=f.problems) for f in files],
         wait_chain=best.chain,
-        notes=_notes(judged),
+        notes=notes_on(launch, best),
         attempts=[
             LaunchSummary(
                 outcome=each.outcome,
                 fault=each.best.fault,
-                summary=headline(each.best),
+                summary=headline(each.launch, each.best),
                 restarted=each.launch.attempt.restarted,
             )
             for each in launches
@@ -80,7 +81,11 @@ def _suspects(judged: Judged) -> list[Suspect]:
                 suspects[process] = _suspect(
                     process, finding, score, judged.reasons.get(process, [])
                 )
-    return [s for s in suspects.values() if s.rank is not None or s.host or s.gpu]
+    return [
+        s
+        for s in suspects.values()
+        if s.rank is not None or s.host or s.gpu or judged.best.blame == "host"
+    ]
 
 
 def _suspect(process: Process, finding: Finding, score: float, reasons: list[str]) -> Suspect:
@@ -89,6 +94,7 @@ def _suspect(process: Process, finding: Finding, score: float, reasons: list[str
     return Suspect(
         rank=process.rank,
         host=process.host,
+        pod=process.pod,
         gpu=None if gpu == Gpu() else Device(index=gpu.index, bus_id=gpu.bus_id, uuid=gpu.uuid),
         fault=finding.fault,
         score=round(score, 2),
@@ -113,24 +119,12 @@ def _alternatives(findings: list[Finding]) -> list[Alternative]:
     ]
 
 
-def _notes(judged: Judged) -> list[str]:
-    cited = {proof.quote for proof in judged.best.proofs}
-    outlived = [event for event in judged.launch.timeline.outlived if event.quote not in cited]
-    notes = list(judged.notes)
-    if outlived:
-        first = outlived[0]
-        notes.append(
-            f"The run went on after {count(len(outlived), 'alarm')}, the first at "
-            f"{first.file}:{first.line}: {first.text[:120]}"
-        )
-    return notes
-
-
 def _job_facts(judged: Judged) -> JobFacts:
     attempt, course = judged.launch.attempt, judged.launch.timeline.course
     return JobFacts(
+        job_id=next((record.job_id for record in attempt.records), None),
         world_size=attempt.world_size,
-        hosts=sorted(attempt.hosts),
+        hosts=sorted(attempt.hosts.union(*(record.hosts for record in attempt.records))),
         last_step=course.last.step if course.last else None,
         total_steps=course.last.total if course.last else None,
         step_seconds=course.step_seconds,

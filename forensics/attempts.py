@@ -14,7 +14,6 @@ class Judged:
     launch: Launch
     findings: list[Finding]  # best first, with strengths that are probabilities
     reasons: dict[Process, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
     @property
     def best(self) -> Finding:
@@ -22,11 +21,14 @@ class Judged:
 
     @property
     def outcome(self) -> Outcome:
-        fault, timeline = self.best.fault, self.launch.timeline
+        fault = self.best.fault
         if fault == "none":
             return "healthy"
         if fault == "unknown":
-            return "failed" if timeline.failures or timeline.echoes else "unknown"
+            return "failed" if self.launch.has_failed else "unknown"
+        is_slow = fault in ("gpu_throttle", "gpu_pcie") or family_of(fault) == "slow"
+        if not self.launch.has_failed and (is_slow or self.launch.timeline.course.finish):
+            return "stopped" if family_of(fault) == "stop" else "degraded"
         return "stopped" if family_of(fault) == "stop" else "failed"
 
 

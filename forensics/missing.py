@@ -1,47 +1,102 @@
 """What to turn on next time, and what it would have settled."""
 
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from gpu_forensics.commands import scheduler_of
 from gpu_forensics.features.launch import Launch
+from gpu_forensics.parsers.clock import is_yearless
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
+from gpu_forensics.parsers.hosts import is_plain_name
 from gpu_forensics.rules.finding import Finding
+
+_MAYBE_HARDWARE = ("unknown", "cuda_error", "process_crash", "hang_in_transfer", "hang_not_entered")
+_METRICS = "SM_CLOCK|GPU_TEMP|GPU_UTIL|POWER_USAGE|.*_REASONS|.*ERROR.*|ECC_.*|.*REMAP.*|.*REPLAY.*"
+_MARGIN = 600
+_MAX_HOSTS = 64
 
 
 def what_is_missing(launch: Launch, finding: Finding) -> list[str]:
     if finding.fault == "none" or family_of(finding.fault) == "stop":
         return []
-    attempt, timeline = launch.attempt, launch.timeline
+    if not launch.attempt.outputs:
+        return ["The job's log would tie this to a rank, and show what it did to the run."]
+    return [*_in_logs(launch, finding), *_from_nodes(launch, finding)]
+
+
+def _in_logs(launch: Launch, finding: Finding) -> Iterator[str]:
+    timeline, family = launch.timeline, family_of(finding.fault)
     unsettled = finding.blame == "unclear"
-    unplaced = finding.blame in ACCUSING_BLAMES and not finding.suspects[0].host
-    unheard = [rank for rank, process in attempt.ranks.items() if not process.heard]
-    is_network = family_of(finding.fault) == "network"
-    wanted = {
-        (
+    unplaced = finding.blame == "gpu" or (
+        finding.blame in ACCUSING_BLAMES and not finding.suspects[0].host
+    )
+    alarms = [*timeline.echoes, *(trouble.event for trouble in timeline.troubles)]
+    if unsettled and not all(process.heard for process in launch.attempt.ranks.values()):
+        yield (
             "The output of every rank and node: a silent rank means something only if it could "
             "have been heard."
-        ): unsettled and bool(unheard),
-        (
+        )
+    if unsettled and any(event.process.shared for event in alarms):
+        yield (
             "Lines labelled by rank (srun --label, torchrun --tee 3, mpirun --tag-output) would "
             "say whose error this is."
-        ): unsettled
-        and any(
-            e.process.shared for e in (*timeline.echoes, *(t.event for t in timeline.troubles))
-        ),
-        "NCCL_DEBUG=INFO would tie ranks to hosts, GPUs and addresses.": (
-            unsettled or unplaced or is_network
         )
-        and not timeline.facts("comm_init"),
-        (
+    if (unsettled or unplaced or family == "network") and not timeline.facts("comm_init"):
+        yield "NCCL_DEBUG=INFO would tie ranks to hosts, GPUs and addresses."
+    if family == "hang":
+        yield (
             "TORCH_FR_BUFFER_SIZE=2000 with TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the "
             "collective and the line of code where each rank stood."
-        ): family_of(finding.fault) == "hang",
-        "RAY_DEDUP_LOGS=0 would keep the lines that Ray folded into one.": unsettled
-        and bool(timeline.facts("lines_dropped")),
-        (
-            "The hosts' kernel logs (dmesg -T) would show an Xid or an out-of-memory kill behind "
-            "this."
-        ): finding.fault
-        in ("unknown", "cuda_error", "process_crash", "host_oom", "hang_in_transfer")
-        or family_of(finding.fault) == "gpu",
-        "The scheduler's record (sacct) would say whether the job ended, and how.": finding.fault
-        == "unknown",
-    }
-    return [text for text, applies in wanted.items() if applies]
+        )
+    if unsettled and timeline.facts("lines_dropped"):
+        yield "RAY_DEDUP_LOGS=0 would keep the lines that Ray folded into one."
+
+
+def _from_nodes(launch: Launch, finding: Finding) -> Iterator[str]:
+    maybe_hardware = finding.fault in _MAYBE_HARDWARE or family_of(finding.fault) in ("gpu", "slow")
+    if (maybe_hardware or finding.fault == "host_oom") and "kernel" not in launch.sources:
+        yield (
+            "The hosts' kernel logs would show an Xid or an out-of-memory kill; `gpu-forensics "
+            "collect` saves them."
+        )
+    if maybe_hardware and not launch.node.standings:
+        yield (
+            "GPU telemetry would show a GPU that threw errors or slowed down. From Prometheus: "
+            f"{_query(launch)}"
+        )
+    if finding.fault == "unknown" and not launch.attempt.records:
+        yield (
+            "The scheduler's record (sacct -P -o JobID,State,ExitCode,Start,End,NodeList) would "
+            "say whether the job ended, and how."
+        )
+
+
+def _query(launch: Launch) -> str:
+    hosts = sorted(launch.attempt.hosts.union(*(row.hosts for row in launch.attempt.records)))
+    selector = f'__name__=~"DCGM_FI_DEV_({_METRICS})"'
+    if 0 < len(hosts) <= _MAX_HOSTS and all(map(is_plain_name, hosts)):
+        label = (
+            "pod"
+            if scheduler_of(launch) == "kubernetes" and not launch.attempt.node_of_pod
+            else "Hostname"
+        )
+        selector += f',{label}=~"({"|".join(hosts)})([.].*)?"'
+    window = launch.node.window
+    start, end, caveat = "START", "END", ""
+    if window.start and window.end and not is_yearless(window.end):
+        offset = window.utc_offset or 0
+        start, end = (
+            _rfc3339(window.start - offset - _MARGIN),
+            _rfc3339(window.end - offset + _MARGIN),
+        )
+        caveat = (
+            "  # takes the log's times for UTC; see --timezone" if window.utc_offset is None else ""
+        )
+    return (
+        f"curl -G \"$PROMETHEUS/api/v1/query_range\" --data-urlencode 'query={{{selector}}}' "
+        f"-d start={start} -d end={end} -d step=30 -o telemetry.json{caveat}"
+    )
+
+
+def _rfc3339(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

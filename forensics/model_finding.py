@@ -39,12 +39,16 @@ def finding_from_model(
             return None
         finding.proofs = own + proofs
         finding.suspects = [suspect]
-        finding.blame = "unclear" if not finding.proofs else "rank"
-        if (
-            finding.proofs
-            and suspect.host
-            and (suspect.rank is None or (len(tied) > 1 and on_one_host))
-        ):
+        finding.blame = (
+            "unclear"
+            if not finding.proofs
+            else "gpu"
+            if suspect.rank is None and not suspect.shared
+            else "rank"
+            if suspect.rank is not None
+            else "host"
+        )
+        if finding.proofs and suspect.host and (suspect.shared or (len(tied) > 1 and on_one_host)):
             finding.blame, finding.suspects = "host", [launch.host(suspect.host), *tied]
     return finding
 
@@ -66,6 +70,8 @@ def _unaccusing_blame(fault: str) -> Blame:
 def _own_proofs(launch: Launch, suspect: Process, alarms: list[Event]) -> list[Proof]:
     own = [e for e in alarms if e.process is suspect and e.signature.role != "echo"]
     proofs = [Proof(event.quote, "the suspect's own line", suspect) for event in own[:2]]
+    signs = [s for s in launch.node.signs if s.process is suspect and s.could_be_cause]
+    proofs += (Proof(s.alarm.quote, f"it {s.alarm.says}", suspect) for s in signs[:2])
     echoes = launch.timeline.echoes
     if (
         not proofs

@@ -8,8 +8,14 @@ from gpu_forensics.phrases import count, describe_operation, describe_process, l
 from gpu_forensics.rules.finding import Finding
 
 
-def headline(finding: Finding) -> str:
-    subject = "The job"
+def headline(launch: Launch, finding: Finding) -> str:
+    subject = (
+        "The job"
+        if launch.node.has_job
+        else "What the nodes recorded"
+        if finding.fault == "none"
+        else "A job"
+    )
     if finding.blame in ACCUSING_BLAMES:
         subject = describe_process(finding.suspects[0])
     elif (
@@ -68,6 +74,8 @@ def torchrun_root_cause(launch: Launch) -> int | None:
 
 def _how_far(launch: Launch) -> str:
     last = launch.timeline.course.last
+    if not launch.attempt.outputs:
+        return "No job log was given."
     if last is None or last.step is None:
         return "The files show no training step."
     total = f" of {last.total:,}" if last.total else ""

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gpu_forensics.parsers.errors import InputError
-from gpu_forensics.parsers.formats import NOT_READ, sniff
-from gpu_forensics.parsers.unpack import HEAD_BYTES, is_packed
+from gpu_forensics.parsers.sniffing import sniff
+from gpu_forensics.parsers.unpack import HEAD_BYTES
 
 
 @contextmanager
@@ -44,8 +44,17 @@ def check_target(target: Path, inputs: Sequence[Path]) -> None:
     if real.is_file() and any(real.is_relative_to(path.resolve()) for path in inputs):
         with real.open("rb") as file:
             head = file.read(HEAD_BYTES)
-        is_ours = sniff(head) in ("report", "empty") or (
-            head.startswith(b"PAR1") and sniff(head) in NOT_READ
-        )
-        if not is_ours or is_packed(head) or any(real == path.resolve() for path in inputs):
+        is_ours = sniff(head) in ("report", "empty") or _holds_vectors(real, head)
+        if not is_ours or any(real == path.resolve() for path in inputs):
             raise InputError(f"{target}: is one of the inputs, which are never changed")
+
+
+def _holds_vectors(path: Path, head: bytes) -> bool:
+    if sniff(head) != "parquet":
+        return False
+    import pyarrow.parquet
+
+    try:
+        return bool(pyarrow.parquet.read_schema(path).names[:2] == ["attempt", "rank"])
+    except pyarrow.ArrowException:
+        return False

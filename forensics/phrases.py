@@ -45,7 +45,7 @@ def describe_process(process: Process) -> str:
     if device or gpu.uuid:
         name = device if gpu.index is not None else f"GPU {device or gpu.uuid}"
         return f"{name}{on_host}"
-    return f"Host {process.host}" if process.host else "A process"
+    return f"Host {process.host}" if process.host else "The host" if process.shared else "A process"
 
 
 def count(number: int, noun: str) -> str:

@@ -28,6 +28,7 @@ class Device(_Record):
 class Suspect(_Record):
     rank: int | None
     host: str | None
+    pod: str | None = Field(default=None, description="Where the host is known to be its node.")
     gpu: Device | None
     fault: str
     score: float = Field(ge=0, le=1)
@@ -60,6 +61,7 @@ class LaunchSummary(_Record):
 
 
 class JobFacts(_Record):
+    job_id: str | None = None
     world_size: int | None = None
     hosts: list[str] = []
     last_step: int | None = None

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from gpu_forensics.parsers.clock import in_year_of, is_yearless
 from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Progress, Row, Rows
 
 _ATTEMPT_FOLDER = re.compile(r"(.*)(?:^|/)attempt_(\d+)/")
@@ -29,7 +28,6 @@ class _Part:
 
 def split_attempts(files: list[ParsedFile]) -> list[Attempt]:
     """Oldest first. Files are lined up by their ends, since rotation cuts beginnings."""
-    _complete_years(files)
     parts = {file.name: _split_file(file) for file in files if any(file.rows.tables())}
     attempts = []
     for names in _separate_jobs(parts):
@@ -39,15 +37,6 @@ def split_attempts(files: list[ParsedFile]) -> list[Attempt]:
             by_age[age].restarted |= part.restarted
         attempts += [by_age[age] for age in sorted(by_age, reverse=True)]
     return attempts or [Attempt()]
-
-
-def _complete_years(files: list[ParsedFile]) -> None:
-    rows = [row for file in files for table in file.rows.tables() for row in table if row.time]
-    dated = sorted(row.time for row in rows if row.time and not is_yearless(row.time))
-    if dated:
-        reference = dated[len(dated) // 2]
-        for row in rows:
-            row.time = in_year_of(row.time or 0, reference)
 
 
 def _split_file(file: ParsedFile) -> list[_Part]:

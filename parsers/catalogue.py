@@ -68,14 +68,26 @@ def _escaped(literal: str) -> bytes:
     return b"".join(b"\\x%02x" % byte for byte in literal.encode())
 
 
-def load_catalogue(site_rules: Sequence[str | os.PathLike[str]] = ()) -> Catalogue:
-    return _catalogue(tuple(rule for path in site_rules for rule in _read_site_rules(Path(path))))
+class Catalogues:
+    """One for each source of lines, built when it is first needed."""
+
+    def __init__(self, site_rules: Sequence[str | os.PathLike[str]] = ()) -> None:
+        self._site = tuple(rule for path in site_rules for rule in _read_site_rules(Path(path)))
+
+    @property
+    def job(self) -> Catalogue:
+        return _catalogue(self._site, "job")
+
+    @property
+    def kernel(self) -> Catalogue:
+        return _catalogue(self._site, "kernel")
 
 
 @cache
-def _catalogue(site: tuple[Signature, ...]) -> Catalogue:
+def _catalogue(site: tuple[Signature, ...], source: str) -> Catalogue:
     replaced = {signature.id for signature in site}
-    return Catalogue([*site, *(s for s in built_in_signatures() if s.id not in replaced)])
+    signatures = [*site, *(s for s in built_in_signatures() if s.id not in replaced)]
+    return Catalogue([signature for signature in signatures if signature.source == source])
 
 
 @cache

@@ -17,6 +17,7 @@ _DATES = [  # each ends where the time of day starts
     re.compile(r"(?P<m>\d\d?)/(?P<d>\d\d?)/(?P<y>(?:20)?\d\d),? $"),
     re.compile(r"(?P<d>\d\d?) (?P<m>[A-Z][a-z]{2}) (?P<y>20\d\d) $"),
     re.compile(r"\b(?P<m>[A-Z][a-z]{2}) +(?P<d>\d\d?),?(?: (?P<y>20\d\d))? $"),
+    re.compile(r"(?P<m>\d\d?)月 +(?P<d>\d\d?) $"),
     re.compile(r"(?<![\d/-])(?P<m>\d\d)[-/](?P<d>\d\d) $"),
 ]
 _YEAR_AFTER = re.compile(r"(?: [AP]M)?(?: [A-Z]{2,5})? (20\d\d)\b")

@@ -12,3 +12,9 @@ def bus_id(text: str) -> str | None:
 def bus_id_from_nccl(text: str) -> str:
     number = int(text, 16)
     return f"{number >> 20:04x}:{number >> 12 & 0xFF:02x}:{number >> 4 & 0xFF:02x}.0"
+
+
+def gpu_uuid(text: str) -> str | None:
+    """With NVML's prefix, which PyTorch leaves out."""
+    text = text.strip()
+    return f"GPU-{text}" if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", text) else text or None

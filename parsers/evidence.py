@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gpu_forensics.parsers.bounds import Bounds
+from gpu_forensics.parsers.node_evidence import Gpu, JobRecord, NodeRows, Quote
 from gpu_forensics.parsers.signature import Signature
 
 
@@ -17,19 +19,6 @@ class Origin(NamedTuple):
     pid: int | None = None
 
 
-class Quote(NamedTuple):
-    file: str
-    line: int | None
-    text: str
-
-
-@dataclass(slots=True)
-class Gpu:
-    index: int | None = None
-    bus_id: str | None = None
-    uuid: str | None = None
-
-
 @dataclass(slots=True, eq=False)
 class Process:
     """A rank, or a writer of lines whose rank is not known."""
@@ -39,6 +28,7 @@ class Process:
     pid: int | None = None
     local_rank: int | None = None
     gpu: Gpu = field(default_factory=Gpu)
+    pod: str | None = None  # set once the pod's node is known, which is then the host
     shared: bool = False  # several processes may stand behind it: a node, or an unlabelled file
     heard: bool = False  # some of its own output was captured
 
@@ -145,7 +135,9 @@ class ParsedFile:
     format: str
     problems: list[str] = field(default_factory=list)
     lines: int = 0
+    from_pods: bool = False  # its lines carry Kubernetes' prefixes
     rows: Rows = field(default_factory=Rows)
+    node: NodeRows = field(default_factory=NodeRows)
 
 
 @dataclass
@@ -153,6 +145,10 @@ class Attempt(Rows):
     """One launch of the job, with its rows joined to processes."""
 
     restarted: bool = False  # the launcher or scheduler began it, not a person
+    records: list[JobRecord] = field(default_factory=list)  # the scheduler's
+    node_of_pod: dict[str, str] = field(default_factory=dict)
+    has_pod_prefixes: bool = False
+    notes: list[str] = field(default_factory=list)
     world_size: int | None = None
     ranks: dict[int, Process] = field(default_factory=dict)
     hosts: set[str] = field(default_factory=set)
@@ -165,3 +161,5 @@ class Attempt(Rows):
 class Evidence:
     files: list[ParsedFile]
     attempts: list[Attempt]
+    node: NodeRows
+    bounds: Bounds

@@ -1,72 +1,119 @@
-"""Telling a file's format by its content, and handing it to its parser."""
+"""Handing a file to the parsers for its kind."""
 
+import io
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from gpu_forensics.parsers.catalogue import Catalogue
+import numpy as np
+
+from gpu_forensics.parsers.catalogue import Catalogues
 from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.evidence import ParsedFile
 from gpu_forensics.parsers.joblog.scanner import scan_log
+from gpu_forensics.parsers.node.kernel import read_kernel_log
+from gpu_forensics.parsers.node.reports import TEXT_MARKERS, read_json_reports, read_text_reports
+from gpu_forensics.parsers.node_evidence import FileText
+from gpu_forensics.parsers.sniffing import Kind, has_sacct, sniff, telemetry_header
+from gpu_forensics.parsers.tables.delimited import Table, read_delimited
+from gpu_forensics.parsers.telemetry.layout import find_layout
+from gpu_forensics.parsers.telemetry.table import read_telemetry_table
 from gpu_forensics.parsers.unpack import Stream
 
 LOG = "log"
 NOT_READ = ("binary", "empty", "report", "source", "unreadable")
-_CONTROL = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
-_BINARY_MAGIC = (
-    b"\x7fELF",
-    b"\x89PNG",
-    b"\x89HDF",
-    b"%PDF",
-    b"\x93NUMPY",
-    b"\xff\xd8\xff",
-    b"GGUF",
-)
-_SAFETENSORS = re.compile(rb'.{3}\x00{5}\{"', re.DOTALL)
-_PYTHON = re.compile(
-    rb"(?m)^(?:import \w[\w.]*(?: as \w+)?|from [\w.]+ import .+|(?:def|class) \w+.*:)\r?$"
-)
-_LOG_LINE = re.compile(rb"(?m)^.{0,40}\d\d:\d\d:\d\d|^Traceback \(|NCCL (?:INFO|WARN) |^\[rank\d")
-_OWN_REPORT = re.compile(
-    rb'[A-Z]+  \w+  confidence \d|## [A-Z]+: `\w+`|\{\s*"schema_version": \d+,\s*"outcome"'
-    rb"|<!DOCTYPE html>\s*<!-- gpu-forensics"
-)
+_REPORT_BYTES = 128 << 20
+_MIXED_BYTES = 8 << 20  # a log up to this size is also searched for node reports pasted into it
+_POD_PREFIX = re.compile(rb"\[pod/|[\dT:.Z+-]+ std(?:out|err) [FP] ")
+_KERNEL_MARKERS = (b"NVRM: ", b"Killed process ", b"SXid (")
 
 
-def sniff(head: bytes) -> str:
-    if not head:
-        return "empty"
-    if _is_binary(head):
-        return "binary"
-    if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
-        return "report"
-    return "source" if _is_source(head) else LOG
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the parsers know, with the site's additions."""
+
+    signatures: Catalogues = field(default_factory=Catalogues)
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
-def _is_binary(head: bytes) -> bool:
-    if head.startswith(_BINARY_MAGIC) or _SAFETENSORS.match(head):
-        return True
-    sample = head.replace(b"\x00", b"")[:8192]  # a crash can leave runs of NULs in a real log
-    if not sample:
-        return True
-    controls = len(sample) - len(sample.translate(None, _CONTROL))
-    return controls > 0.02 * len(sample) or (
-        head[:8192].count(b"\x00") > 64 > head.count(b"\n") and not sample.isascii()
+def parse(stream: Stream, vocabulary: Vocabulary) -> ParsedFile:
+    kind = sniff(stream.head(), stream.name, vocabulary.columns)
+    parsed = ParsedFile(stream.name, kind, stream.problems)
+    parsed.from_pods = bool(_POD_PREFIX.match(stream.head()))
+    try:
+        if kind not in NOT_READ:
+            found = _read(kind, parsed, stream, vocabulary)
+            parsed.node.formats.update(name for name in found if name not in (LOG, *NOT_READ))
+            parsed.format = found[0] if found else "unreadable"
+    except RefusedError as error:
+        parsed.problems.append(str(error))
+        parsed.format = "unreadable"
+    except TimeoutError:
+        parsed.problems.append("a signature ran too long on it; read up to there")
+    if kind == "empty" and parsed.problems:
+        parsed.format = "unreadable"
+    return parsed
+
+
+def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary) -> list[str]:
+    """The formats found, the main one first."""
+    if kind == "json":
+        return read_json_reports(parsed, stream.read_all(), vocabulary.columns)
+    if kind in ("table", "parquet"):
+        return _read_table(kind, parsed, stream, vocabulary.columns)
+    whole = stream.whole_if_under(_REPORT_BYTES if kind == "node" else _MIXED_BYTES)
+    found = []
+    if whole and (kind == "node" or any(marker in whole for marker in TEXT_MARKERS)):
+        found = read_text_reports(parsed, whole, vocabulary.columns, has_sacct(whole))
+    read = stream.read if whole is None else io.BytesIO(whole).read
+    if kind == "kernel":
+        read_kernel_log(parsed, read, vocabulary.signatures.kernel)
+        return ["kernel", *found]
+    if whole and any(marker in whole for marker in _KERNEL_MARKERS):
+        read_kernel_log(parsed, io.BytesIO(whole).read, vocabulary.signatures.kernel)
+        found.append("kernel")
+    if kind == "node" and found and not _holds_job_lines(whole or b""):
+        return found
+    scan_log(parsed, read, vocabulary.signatures.job)
+    return [LOG, *found]
+
+
+def _holds_job_lines(data: bytes) -> bool:
+    """Many job scripts begin by printing the state of their node."""
+    return any(
+        word in data
+        for word in (b"Traceback (most", b"NCCL INFO", b"srun: ", b"slurmstepd", b" loss", b"[rank")
     )
 
 
-def _is_source(head: bytes) -> bool:
-    """A script saved beside the logs holds error messages that nobody raised."""
-    start = head[:4096]
-    looks_like_code = start.startswith(b"#!") or len(_PYTHON.findall(start)) >= 2
-    return looks_like_code and not _LOG_LINE.search(re.sub(rb"(?m)^#.*", b"", head))
+def _read_table(
+    kind: Kind, parsed: ParsedFile, stream: Stream, columns: Mapping[str, str]
+) -> list[str]:
+    header = telemetry_header(stream.head(), stream.name, columns) if kind == "table" else None
+    if header:
+        data = stream.read_all()
+        table, text = read_delimited(data, header, parsed.problems), FileText(parsed.name, data)
+    elif from_parquet := _read_parquet(stream, columns):
+        table, text = from_parquet, FileText(parsed.name, None)
+    else:
+        return ["binary"]
+    read_telemetry_table(table, text, parsed, columns)
+    return ["telemetry-table"] if parsed.node.series else []
 
 
-def parse(stream: Stream, catalogue: Catalogue) -> ParsedFile:
-    parsed = ParsedFile(stream.name, sniff(stream.head()), stream.problems)
+def _read_parquet(stream: Stream, columns: Mapping[str, str]) -> Table | None:
+    """None for a table of something else, such as training data."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
     try:
-        if parsed.format == LOG:
-            scan_log(parsed, stream.read, catalogue)
-    except RefusedError as error:
-        parsed.problems.append(str(error))
-    if parsed.format == "empty" and parsed.problems:
-        parsed.format = "unreadable"
-    return parsed
+        file = pyarrow.parquet.ParquetFile(stream.seekable or pa.BufferReader(stream.read_all()))
+        names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+        if "gpu_uuid" in names[:6] and "attempt" in names:  # this tool's own vectors
+            return None
+        if not find_layout(names, stream.name, columns).is_telemetry:
+            return None
+        table = file.read(columns=names)
+    except (pa.ArrowException, OSError) as error:
+        raise RefusedError(f"damaged Parquet: {error}") from None
+    return Table(list(zip(names, table.columns, strict=True)), np.zeros(table.num_rows, np.int32))

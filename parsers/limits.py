@@ -7,5 +7,5 @@ EXPANSION_ALLOWANCE = 256 << 20  # small files may expand by any ratio up to thi
 FILES = 1_000_000
 WORLD_SIZE = 1 << 20
 HOSTS_IN_RANGE = 200_000
-WHOLE_FILE_BYTES = 512 << 20  # for formats that cannot be streamed
+WHOLE_FILE_BYTES = 2 << 30  # for formats that cannot be streamed
 PATTERN_SECONDS = 0.5

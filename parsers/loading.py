@@ -4,40 +4,76 @@ import os
 from collections.abc import Sequence
 
 from gpu_forensics.parsers.attempts import split_attempts
-from gpu_forensics.parsers.catalogue import Catalogue
+from gpu_forensics.parsers.bounds import Bounds
+from gpu_forensics.parsers.clock import in_year_of, is_yearless
 from gpu_forensics.parsers.collectives import add_collectives
 from gpu_forensics.parsers.communicators import find_communicators
 from gpu_forensics.parsers.errors import InputError
-from gpu_forensics.parsers.evidence import Evidence, ParsedFile
-from gpu_forensics.parsers.formats import NOT_READ
+from gpu_forensics.parsers.evidence import Evidence, ParsedFile, Row
+from gpu_forensics.parsers.formats import NOT_READ, Vocabulary
 from gpu_forensics.parsers.identity import identify
+from gpu_forensics.parsers.node.placing import place_node_rows
+from gpu_forensics.parsers.node_evidence import Alarm, NodeRows
 from gpu_forensics.parsers.reading import OnProgress, read_files
+from gpu_forensics.parsers.scheduler.matching import attach_records
 from gpu_forensics.parsers.sources import find_sources
 
 
 def load_evidence(
     paths: Sequence[str | os.PathLike[str]],
-    catalogue: Catalogue,
+    vocabulary: Vocabulary,
+    bounds: Bounds,
     on_progress: OnProgress | None = None,
 ) -> Evidence:
-    files = read_files(find_sources(paths), catalogue, on_progress)
+    files = read_files(find_sources(paths), vocabulary, on_progress)
     if all(file.format in NOT_READ for file in files):
         raise InputError(f"{os.fspath(paths[0])}: nothing readable ({_reasons(files)})")
-    return join_files(files)
+    return join_files(files, bounds)
 
 
-def join_files(files: list[ParsedFile]) -> Evidence:
+def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
+    node = NodeRows()
+    for file in files:
+        node.extend(file.node)
+    _complete_years(
+        [row for file in files for table in file.rows.tables() for row in table], node, bounds
+    )
     attempts = split_attempts(files)
     for attempt in attempts:
         communicators = find_communicators(attempt.events)
+        attempt.has_pod_prefixes = any(file.from_pods for file in files)
         identify(attempt, communicators)
         add_collectives(attempt, communicators)
-    return Evidence(files, attempts)
+    attempts = attach_records(attempts, node.jobs, bounds.job)
+    place_node_rows(node, attempts)
+    return Evidence(files, attempts, node, bounds)
+
+
+def _complete_years(rows: list[Row], node: NodeRows, bounds: Bounds) -> None:
+    """Year-less stamps get the year of the job's dated lines, or else of any other source."""
+    dated = sorted(row.time for row in rows if row.time and not is_yearless(row.time))
+    others = [
+        *bounds.on_job_clock(0),
+        *(record.start for record in node.jobs[-1:]),
+        *(float(s.times[-1]) for s in node.series[:1] if s.times is not None and len(s.times)),
+        *(alarm.time for alarm in reversed(node.alarms)),
+    ]
+    reference = (
+        dated[len(dated) // 2]
+        if dated
+        else next((t for t in others if t and not is_yearless(t)), None)
+    )
+    timed: list[Row | Alarm] = [*rows, *node.alarms]
+    for row in timed:
+        if reference and row.time:
+            row.time = in_year_of(row.time, reference)
+        if reference and isinstance(row, Alarm) and row.last_time:
+            row.last_time = in_year_of(row.last_time, reference)
 
 
 def _reasons(files: list[ParsedFile]) -> str:
     reasons = [
-        f"{file.name}: {next(iter(file.problems), file.format + ' file')}" for file in files[:3]
+        f"{file.name}: {next(reversed(file.problems), file.format + ' file')}" for file in files[:3]
     ]
     more = [f"and {len(files) - 3} more"] if len(files) > 3 else []
     return "; ".join(reasons + more) or "the archive holds no files"

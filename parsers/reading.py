@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from gpu_forensics.parsers import formats, limits
-from gpu_forensics.parsers.catalogue import Catalogue
 from gpu_forensics.parsers.evidence import Event, ParsedFile
+from gpu_forensics.parsers.formats import Vocabulary
 from gpu_forensics.parsers.joblog.scanner import scan_log
+from gpu_forensics.parsers.sniffing import sniff
 from gpu_forensics.parsers.sources import Source
 from gpu_forensics.parsers.unpack import HEAD_BYTES, Budget, Stream, is_packed, unpack
 
@@ -29,6 +30,7 @@ _FILE_COST = 100_000  # opening and closing a file takes as long as reading this
 class _Task:
     source: Source
     stretch: tuple[int, int] | None = None
+    stays_here: bool = False  # its rows would cost more to send back than to read
 
     @property
     def size(self) -> int:
@@ -36,8 +38,8 @@ class _Task:
 
 
 class _Reader:
-    def __init__(self, catalogue: Catalogue, on_bytes: Callable[[int], None]) -> None:
-        self._catalogue = catalogue
+    def __init__(self, vocabulary: Vocabulary, on_bytes: Callable[[int], None]) -> None:
+        self._vocabulary = vocabulary
         self._on_bytes = on_bytes
 
     def read_batch(self, tasks: list[_Task]) -> list[list[ParsedFile]]:
@@ -68,7 +70,7 @@ class _Reader:
             return data
 
         stream = Stream(source.name, fetch, seekable=file if source.size else None)
-        return [formats.parse(plain, self._catalogue) for plain in unpack(stream, budget)]
+        return [formats.parse(plain, self._vocabulary) for plain in unpack(stream, budget)]
 
     def _read_stretch(self, source: Source, file: IO[bytes], start: int, end: int) -> ParsedFile:
         def read(size: int) -> bytes:
@@ -78,13 +80,13 @@ class _Reader:
 
         file.seek(start)
         parsed = ParsedFile(source.name, formats.LOG)
-        scan_log(parsed, read, self._catalogue)
+        scan_log(parsed, read, self._vocabulary.signatures.job)
         return parsed
 
 
 def read_files(
     sources: Sequence[Source],
-    catalogue: Catalogue,
+    vocabulary: Vocabulary,
     on_progress: OnProgress | None = None,
     workers: int | None = None,
 ) -> list[ParsedFile]:
@@ -94,10 +96,10 @@ def read_files(
     with _collector_paused():
         if workers < 2 or any(source.path is None for source in sources):
             tasks = [_Task(source) for source in sources]
-            results = _read_here(tasks, catalogue, lambda done: report(done, total))
+            results = _read_here(tasks, vocabulary, lambda done: report(done, total))
         else:
-            tasks = [task for source in sources for task in _split(source, workers)]
-            results = _read_in_pool(tasks, catalogue, workers, lambda done: report(done, total))
+            tasks = [task for source in sources for task in _split(source, workers, vocabulary)]
+            results = _read_in_pool(tasks, vocabulary, workers, lambda done: report(done, total))
     files: list[ParsedFile] = []
     for task, parsed in zip(tasks, results, strict=True):
         if task.stretch and task.stretch[0]:
@@ -124,7 +126,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _read_here(
-    tasks: list[_Task], catalogue: Catalogue, report: Callable[[int], None]
+    tasks: list[_Task], vocabulary: Vocabulary, report: Callable[[int], None]
 ) -> list[list[ParsedFile]]:
     done = 0
 
@@ -133,10 +135,10 @@ def _read_here(
         done += size
         report(done)
 
-    return _Reader(catalogue, on_bytes).read_batch(tasks)
+    return _Reader(vocabulary, on_bytes).read_batch(tasks)
 
 
-def _split(source: Source, workers: int) -> list[_Task]:
+def _split(source: Source, workers: int, vocabulary: Vocabulary) -> list[_Task]:
     """A large plain log as stretches that end at line ends."""
     parts = min(workers, source.size // STRETCH_BYTES)
     if parts < 2 or source.path is None or source.problem:
@@ -145,8 +147,10 @@ def _split(source: Source, workers: int) -> list[_Task]:
     try:
         with source.path.open("rb") as file:
             head = file.read(HEAD_BYTES)
-            if is_packed(head) or formats.sniff(head) != formats.LOG:
+            if is_packed(head):
                 return [_Task(source)]
+            if sniff(head, source.name, vocabulary.columns) != formats.LOG:
+                return [_Task(source, stays_here=True)]
             for part in range(1, parts):
                 file.seek(source.size * part // parts)
                 if file.readline(limits.LINE_BYTES).endswith(b"\n"):
@@ -170,14 +174,15 @@ def _read_batch_in_fork(tasks: list[_Task]) -> list[list[ParsedFile]]:
 
 
 def _read_in_pool(
-    tasks: list[_Task], catalogue: Catalogue, workers: int, report: Callable[[int], None]
+    tasks: list[_Task], vocabulary: Vocabulary, workers: int, report: Callable[[int], None]
 ) -> list[list[ParsedFile]]:
     done: Any = multiprocessing.RawValue("q", 0)  # a lost update only makes the bar lag
 
     def on_bytes(size: int) -> None:
         done.value += size
 
-    reader = _Reader(catalogue, on_bytes)
+    reader = _Reader(vocabulary, on_bytes)
+    assert vocabulary.signatures.job  # built once, before the workers start
     pool: futures.Executor
     # Spawning would re-run the caller's script, and forking is safe only without threads.
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
@@ -188,10 +193,15 @@ def _read_in_pool(
     else:
         pool, work = futures.ThreadPoolExecutor(workers), reader.read_batch
     with pool:
-        pending = [pool.submit(work, batch) for batch in _batches(tasks)]
+        pending = [
+            pool.submit(work, batch)
+            for batch in _batches([task for task in tasks if not task.stays_here])
+        ]
+        own = iter(reader.read_batch([task for task in tasks if task.stays_here]))
         while futures.wait(pending, timeout=0.2).not_done:
             report(done.value)
-        return [parsed for future in pending for parsed in future.result()]
+        sent = (parsed for future in pending for parsed in future.result())
+        return [next(own if task.stays_here else sent) for task in tasks]
 
 
 def _batches(tasks: list[_Task]) -> Iterator[list[_Task]]:

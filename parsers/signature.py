@@ -28,6 +28,7 @@ class Signature(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     id: str = Field(min_length=1)
+    source: Literal["job", "kernel"] = "job"
     literals: tuple[str, ...] = Field(min_length=1)
     pattern: str | None = None
     ignore_case: bool = False

@@ -15,6 +15,7 @@ from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.errors import RefusedError
 
 HEAD_BYTES = 64 << 10
+_WHOLE_PIECE = 8 << 20
 _PIECE_BYTES = 8 << 10  # small, so that damage costs little and a bomb cannot burst at once
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError)
 _ZIP_DAMAGE = (*_DAMAGE, zipfile.BadZipFile, RuntimeError)
@@ -54,8 +55,21 @@ class Stream:
         self._buffer = data[size:]
         return data[:size]
 
+    def whole_if_under(self, size: int) -> bytes | None:
+        """All of the stream; or None, leaving it unread."""
+        data = self.read(size)
+        if len(data) < size:
+            return data
+        self._buffer = data + self._buffer
+        return None
+
     def read_all(self) -> bytes:
-        data = self.read(limits.WHOLE_FILE_BYTES + 1)
+        pieces: list[bytes] = []
+        while len(pieces) * _WHOLE_PIECE <= limits.WHOLE_FILE_BYTES and (
+            piece := self.read(_WHOLE_PIECE)
+        ):
+            pieces.append(piece)
+        data = b"".join(pieces)
         if len(data) > limits.WHOLE_FILE_BYTES:
             raise RefusedError(f"larger than {limits.WHOLE_FILE_BYTES >> 20} MiB")
         return data

@@ -29,7 +29,7 @@ def suspect_name(suspect: Suspect) -> str:
         gpu.bus_id if gpu else None,
         gpu.uuid if gpu else None,
     ]
-    return ", ".join(filter(None, parts))
+    return ", ".join(filter(None, parts)) or "the host"
 
 
 def launch_lines(verdict: Verdict) -> list[str]:

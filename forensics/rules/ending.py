@@ -111,6 +111,8 @@ def only_echoes(launch: Launch) -> Iterator[Finding]:
 
 def cannot_tell(launch: Launch) -> Iterator[Finding]:
     timeline = launch.timeline
+    if not launch.node.has_job and launch.sources - {"collected-host"}:
+        yield Finding("nothing_wrong", "none", "nobody", 0.85, "shows no fault", [])
     if first := earliest(timeline.echoes) or earliest(death.event for death in timeline.deaths):
         says = "failed, but the files hold only the echoes of a cause that is not in them"
         proofs = [Proof(first.quote, "the first sign of failure")]

@@ -6,6 +6,8 @@ from gpu_forensics.rules.disagreement import disagreement
 from gpu_forensics.rules.finding import Finding
 from gpu_forensics.rules.first_failure import first_failure
 from gpu_forensics.rules.hang import hang
+from gpu_forensics.rules.hardware import hardware
+from gpu_forensics.rules.scheduler import scheduler
 
 _CAUSES = (first_failure, disagreement)
 _CONSEQUENCES = (
@@ -38,6 +40,14 @@ def apply_rules(launch: Launch) -> list[Finding]:
         is_link = finding.fault == "net_link"
         finding.anomaly = finding.anomaly or ("hang_in_transfer" if is_link else "hang_not_entered")
     findings += (finding for rule in _ENDINGS for finding in rule(launch))
+    # Each source sees deeper than those before it.
+    for deeper in (scheduler, hardware):
+        found = list(deeper(launch, max(findings, key=lambda finding: finding.strength)))
+        top = max((finding.strength for finding in found), default=0)
+        for finding in findings:
+            if found and (deeper is hardware or finding.strength < top):
+                finding.strength, finding.decisive = min(finding.strength, 0.5 * top), False
+        findings += found
     return sorted(findings, key=lambda finding: -finding.strength)
 
 

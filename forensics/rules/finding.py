@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from gpu_forensics.parsers.evidence import Process, Quote
+from gpu_forensics.parsers.evidence import Process
+from gpu_forensics.parsers.node_evidence import Quote
 
 Blame = Literal["rank", "gpu", "host", "job", "unclear", "nobody"]
 
@@ -30,6 +31,8 @@ class Finding:
     could_be: tuple[str, ...] = ()  # faults that leave the same signs
     topic: str | None = None
     detail: str = ""  # a further sentence for the summary
+    remedy: str | None = None  # "reset" where that is enough
+    notes: list[str] = field(default_factory=list)
     chain: list[str] = field(default_factory=list)
 
 

@@ -8,8 +8,9 @@ from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest, precedes
 from gpu_forensics.features.timeline import Trouble
 from gpu_forensics.parsers.devices import bus_id
-from gpu_forensics.parsers.evidence import Gpu, Process
+from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import family_of
+from gpu_forensics.parsers.node_evidence import Gpu
 from gpu_forensics.rules.finding import Blame, Proof
 
 _SAME_EVERYWHERE = ("app_exception", "storage", "launch_config")  # rarely one rank's bad luck

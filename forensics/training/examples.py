@@ -7,10 +7,11 @@ from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.vectors import build_vectors
 from gpu_forensics.judging import claims_of
 from gpu_forensics.models.examples import Example
-from gpu_forensics.parsers.catalogue import load_catalogue
+from gpu_forensics.parsers.bounds import Bounds
+from gpu_forensics.parsers.devices import bus_id
 from gpu_forensics.parsers.evidence import Evidence, Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES
-from gpu_forensics.parsers.formats import parse
+from gpu_forensics.parsers.formats import Vocabulary, parse
 from gpu_forensics.parsers.hosts import short_host
 from gpu_forensics.parsers.loading import join_files
 from gpu_forensics.parsers.unpack import Stream
@@ -18,13 +19,13 @@ from gpu_forensics.rules.engine import apply_rules
 
 
 def evidence_from(files: dict[str, bytes]) -> Evidence:
-    catalogue = load_catalogue()
+    vocabulary = Vocabulary()
     streams = (Stream(name, io.BytesIO(data).read) for name, data in sorted(files.items()))
-    return join_files([parse(stream, catalogue) for stream in streams])
+    return join_files([parse(stream, vocabulary) for stream in streams], Bounds())
 
 
 def example_from(evidence: Evidence, label: Label) -> Example:
-    launch = Launch(evidence.attempts[-1])
+    launch = Launch(evidence.attempts[-1], evidence)
     job, vectors = build_vectors(launch)
     return Example(
         faults=label.faults,
@@ -40,4 +41,10 @@ def example_from(evidence: Evidence, label: Label) -> Example:
 def _is_guilty(process: Process, label: Label) -> bool:
     if process.rank in label.ranks:
         return True
-    return label.blame != "rank" and process.host in {short_host(host) for host in label.hosts}
+    on_host = process.host in {short_host(host) for host in label.hosts}
+    if label.gpus and process.rank is None and not process.shared:
+        names = [gpu if isinstance(gpu, int) else bus_id(gpu) for gpu in label.gpus]
+        return (on_host or not process.host) and (
+            process.gpu.index in names or process.gpu.bus_id in names
+        )
+    return label.blame != "rank" and (on_host or (process.shared and not process.host))

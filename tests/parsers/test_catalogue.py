@@ -2,7 +2,7 @@ import pytest
 from logs import answer, run, steps, write
 
 from gpu_forensics import InputError
-from gpu_forensics.parsers.catalogue import built_in_signatures, failed_example, load_catalogue
+from gpu_forensics.parsers.catalogue import Catalogues, built_in_signatures, failed_example
 from gpu_forensics.parsers.faults import FAULTS
 
 
@@ -14,7 +14,7 @@ def test_signature_agrees_with_its_examples(signature):
 
 
 def test_ids_are_unique():
-    assert len(load_catalogue().by_id) == len(built_in_signatures())
+    assert len({signature.id for signature in built_in_signatures()}) == len(built_in_signatures())
 
 
 def test_site_rule_adds_a_fault_of_its_own(tmp_path):
@@ -53,4 +53,4 @@ def test_site_rule_can_declare_a_line_harmless(tmp_path):
 def test_bad_site_rules_name_the_file_and_the_cause(tmp_path, text, complaint):
     write(tmp_path, {"site.yaml": text})
     with pytest.raises(InputError, match=f"site.yaml.*{complaint}"):
-        load_catalogue([tmp_path / "site.yaml"])
+        Catalogues([tmp_path / "site.yaml"])

@@ -4,14 +4,13 @@ import json
 import pytest
 from logs import ECC, OOM_RUN, answer, init, nccl, run, steps, traceback
 
-from gpu_forensics.parsers.catalogue import load_catalogue
-from gpu_forensics.parsers.formats import parse
+from gpu_forensics.parsers.formats import Vocabulary, parse
 from gpu_forensics.parsers.unpack import Stream
 
 
 def scan(lines):
     return parse(
-        Stream("f", io.BytesIO("\n".join([*lines, ""]).encode()).read), load_catalogue()
+        Stream("f", io.BytesIO("\n".join([*lines, ""]).encode()).read), Vocabulary()
     ).rows
 
 

@@ -1,0 +1,65 @@
+"""Whether steps became slower and stayed so."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gpu_forensics.parsers.evidence import Progress
+from gpu_forensics.parsers.node_evidence import Floats
+
+MIN_EFFECT = 1.1
+_MIN_STEPS = 3
+_NOISE_FACTOR = 4
+
+
+@dataclass
+class Slowdown:
+    onset: Progress
+    before: float
+    after: float
+
+
+def find_onset(seconds: Floats) -> int | None:
+    """The first step of a lasting rise. Medians keep warm-up and checkpoint pauses out of it."""
+    count = len(seconds)
+    if count < 2 * _MIN_STEPS:
+        return None
+    usual = np.median(seconds[: max(_MIN_STEPS, count // 5)])
+    noise = np.median(np.abs(np.diff(seconds)))
+    slow = seconds > max(MIN_EFFECT * usual, usual + _NOISE_FACTOR * noise)
+    # The stretch with the most slow steps over ordinary ones.
+    walk = np.concatenate(([0], np.cumsum(np.where(slow, 1, -1))))
+    end = int(np.argmax(walk - np.minimum.accumulate(walk)))
+    start = end - int(np.argmin(walk[end::-1]))
+    lasts = walk[end] - walk[start] >= max(_MIN_STEPS, count // 10)
+    return start if lasts and start >= _MIN_STEPS - 1 else None
+
+
+def find_slowdown(rows: list[Progress]) -> Slowdown | None:
+    rows = [row for row in rows if not row.is_bar or row.loss is not None]
+    for writer, _ in Counter((row.file, row.process) for row in rows).most_common(1):
+        timed = _step_times([row for row in rows if (row.file, row.process) == writer])
+        seconds = np.array([taken for _, taken in timed])
+        if (onset := find_onset(seconds)) is not None:
+            slow = seconds[onset:][seconds[onset:] > MIN_EFFECT * np.median(seconds[:onset])]
+            if len(slow):
+                return Slowdown(
+                    timed[onset][0], float(np.median(seconds[:onset])), float(np.median(slow))
+                )
+    return None
+
+
+def _step_times(rows: list[Progress]) -> list[tuple[Progress, float]]:
+    stated = [(row, row.seconds) for row in rows if row.seconds]
+    return stated or [
+        (row, (row.time - last.time) / (row.step - last.step))
+        for last, row in pairwise(rows)
+        if row.time
+        and last.time
+        and row.step
+        and last.step
+        and row.step > last.step
+        and row.time > last.time + 2
+    ]

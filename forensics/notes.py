@@ -1,0 +1,80 @@
+"""What is worth knowing beside the verdict, without being its cause."""
+
+from gpu_forensics.audit import audit
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.node.signs import Sign
+from gpu_forensics.parsers.evidence import Process
+from gpu_forensics.parsers.node_evidence import Gpu, Quote
+from gpu_forensics.phrases import count, describe_process
+from gpu_forensics.rules.finding import Finding
+
+_MAX_CONTEXT = 6
+_WHEN = {
+    "before_start": "before the job started",
+    "outside": "outside the job's time",
+    "earlier_in_run": "and the job ran on",
+}
+
+
+def notes_on(launch: Launch, finding: Finding) -> list[str]:
+    cited = {proof.quote for proof in finding.proofs}
+    notes = [*finding.notes, *launch.attempt.notes]
+    if shift := launch.node.guessed_offset:
+        notes.append(
+            f"The telemetry fits the job only if the job's clock is {shift / 3600:+g} h from "
+            "it. That was assumed; set --timezone to be sure."
+        )
+    if outlived := [event for event in launch.timeline.outlived if event.quote not in cited]:
+        first = outlived[0]
+        notes.append(
+            f"The run went on after {count(len(outlived), 'alarm')}, the first at "
+            f"{_place(first.quote)}: {first.text[:120]}"
+        )
+    return notes + _context(launch, finding, cited) + audit(launch)
+
+
+def _place(quote: Quote) -> str:
+    return f"{quote.file}:{quote.line}" if quote.line else quote.file
+
+
+def _context(launch: Launch, finding: Finding, cited: set[Quote]) -> list[str]:
+    told = {
+        (sign.process, sign.alarm.fault) for sign in launch.node.signs if sign.alarm.quote in cited
+    }
+    distinct: dict[object, Sign] = {}
+    for sign in sorted(
+        launch.node.signs, key=lambda sign: -sign.alarm.strength * bool(sign.alarm.fault)
+    ):
+        alarm = sign.alarm
+        is_told = (sign.process, alarm.fault) in told or (
+            alarm.fault == finding.fault and sign.process in finding.suspects
+        )
+        if not is_told and (alarm.topic != "needs_a_job" or launch.node.has_job):
+            distinct.setdefault(
+                (
+                    alarm.host,
+                    (alarm.gpu and alarm.gpu.bus_id) or (alarm.gpu and alarm.gpu.index),
+                    alarm.says[:12],
+                ),
+                sign,
+            )
+    notes = [_describe(sign, finding) for sign in list(distinct.values())[:_MAX_CONTEXT]]
+    rest = len(distinct) - _MAX_CONTEXT
+    return notes + ([f"The nodes logged {count(rest, 'lesser alarm')} more."] if rest > 0 else [])
+
+
+def _describe(sign: Sign, finding: Finding) -> str:
+    alarm = sign.alarm
+    subject = describe_process(Process(host=alarm.host, gpu=alarm.gpu or Gpu(), shared=True))
+    says = (
+        f"had a process ({alarm.name}) that {alarm.says}"
+        if alarm.topic == "process"
+        else alarm.says
+    )
+    why = "but the job did not use it" if sign.process is None else _WHEN.get(sign.timing)
+    lead = (
+        "Also seen"
+        if finding.rule == "hardware" or finding.fault == "none"
+        else "Not taken for the cause"
+    )
+    return f"{lead}: {subject} {says}{f', {why}' if why else ''} ({_place(alarm.quote)})."

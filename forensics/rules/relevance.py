@@ -1,0 +1,148 @@
+"""Whether a node's alarm explains the job's failure, or is only context."""
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.node.signs import Sign
+from gpu_forensics.features.order import CLOCK_SLACK
+from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
+from gpu_forensics.rules.finding import Finding
+
+SURE = 0.9  # on the job's GPU at its failure, an alarm this strong needs nothing more
+_WEAK = 0.62
+_SLOWING = ("gpu_throttle", "gpu_pcie", "gpu_nvlink")
+_TRAINING_PROCESSES = ("python", "pt_", "ray", "torch", "vllm", "deepspeed", "accelerate")
+# What a job reports when the cause lies deeper, besides a hang or nothing at all.
+_SYMPTOMS = {
+    "gpu": (
+        "gpu_lost",
+        "gpu_memory",
+        "gpu_nvlink",
+        "gpu_pcie",
+        "gpu_driver",
+        "process_crash",
+        "numerics",
+        "node_down",
+    ),
+    "net_link": ("net_setup", "node_down"),
+    "host_oom": ("process_crash", "node_down"),
+    "node_down": ("net_link", "process_crash"),
+    "storage": ("process_crash",),
+}
+
+
+def is_cause(launch: Launch, sign: Sign, seen: Finding) -> bool:
+    alarm = sign.alarm
+    if sign.process is None:
+        return False
+    if not launch.node.has_job:
+        return (
+            sign.timing != "outside"
+            and alarm.topic != "needs_a_job"
+            and alarm.fault != "process_crash"
+        )
+    if sign.timing == "before_start":  # it kept the job from starting
+        never_ran = not launch.timeline.course.last and (
+            seen.topic == "leftover" or family_of(seen.fault) == "gpu"
+        )
+        return (
+            never_ran
+            and alarm.fault in ("gpu_lost", "gpu_driver")
+            and _is_same_place(launch, sign, seen)
+        )
+    if not launch.has_failed or alarm.topic == "throttle":
+        return _degraded_it(launch, sign, seen)
+    if not sign.could_be_cause or not _is_jobs_own_process(sign, seen):
+        return False
+    if sign.timing == "at_failure" and alarm.strength >= SURE and not alarm.is_state and alarm.gpu:
+        is_later = (
+            bool(alarm.time and seen.time)
+            and launch.node.window.on_job_clock(alarm.time or 0, alarm.utc_offset)
+            > (seen.time or 0) + 10 * CLOCK_SLACK
+        )
+        if not is_later and (not sign.doubt or sign.process.rank is not None):
+            return True
+    return _explains(launch, sign, seen) and _is_same_place(launch, sign, seen)
+
+
+def _degraded_it(launch: Launch, sign: Sign, seen: Finding) -> bool:
+    """For a job that did not fail, or a fault that makes no job fail."""
+    alarm = sign.alarm
+    if sign.timing == "outside" or alarm.topic == "needs_a_job" or launch.has_failed:
+        return False
+    if alarm.fault in _SLOWING:
+        is_measured = alarm.topic == "throttle" and not alarm.says.startswith("was held")
+        has_steps = launch.timeline.course.step_seconds is not None
+        if launch.slowdown or (
+            family_of(seen.fault) != "stop"
+            and alarm.topic == "throttle"
+            and (is_measured or not has_steps or seen.fault == "unknown")
+        ):
+            return True
+    # A log that just stops, at the moment when its node broke.
+    has_no_end = seen.fault == "unknown" or (
+        family_of(seen.fault) == "stop"
+        and sign.timing == "at_failure"
+        and alarm.strength >= SURE
+        and bool(alarm.gpu)
+    )
+    return (
+        has_no_end
+        and sign.could_be_cause
+        and alarm.topic != "throttle"
+        and alarm.strength > _WEAK
+        and _is_jobs_own_process(sign, seen)
+    )
+
+
+def _is_jobs_own_process(sign: Sign, seen: Finding) -> bool:
+    if sign.alarm.topic != "process" or (sign.process and sign.process.rank is not None):
+        return True
+    return (sign.alarm.name or "").lower().startswith(_TRAINING_PROCESSES) or (
+        seen.fault == sign.alarm.fault and sign.timing == "at_failure"
+    )
+
+
+def _explains(launch: Launch, sign: Sign, seen: Finding) -> bool:
+    alarm, fault = sign.alarm, sign.alarm.fault or ""
+    if seen.fault == fault:
+        return True
+    if alarm.topic == "needs_a_job" and fault != "node_down":
+        # Such a setting is common on healthy hosts. It would have broken the first collective.
+        return (
+            fault in ("gpu_pcie", "net_link")
+            and launch.hung
+            and (fault == "net_link" or not launch.timeline.course.last)
+        )
+    if alarm.strength < _WEAK and (sign.doubt or sign.process not in seen.suspects):
+        return False
+    if family_of(seen.fault) == "hang":
+        return seen.fault != "hang_inconsistent"
+    if seen.fault == "unknown" or (seen.strength < _WEAK and seen.rule != "stopped"):
+        return True
+    if family_of(fault) == "gpu":
+        is_device_error = seen.fault == "cuda_error" and (
+            seen.topic == "maybe_hardware" or seen.strength < 0.8 or alarm.strength >= SURE
+        )
+        is_deeper = family_of(seen.fault) != "gpu" or alarm.strength >= SURE
+        return (
+            is_device_error
+            or seen.topic == "leftover"
+            or (seen.fault in _SYMPTOMS["gpu"] and is_deeper)
+        )
+    return seen.fault in _SYMPTOMS.get(fault, ())
+
+
+def _is_same_place(launch: Launch, sign: Sign, seen: Finding) -> bool:
+    """A sign that is not sure must at least be where the job's own files point."""
+    place = sign.process
+    if place is None or seen.blame not in ACCUSING_BLAMES or seen.strength < _WEAK:
+        return True
+    if sign.timing == "at_failure" and not sign.doubt and seen.rule != "first_failure":
+        return True
+    hosts = {suspect.host for suspect in seen.suspects}
+    if place.host and None not in hosts and place.host not in hosts:
+        return False
+    # NVLink errors surface on a bad GPU's neighbours.
+    may_differ = (
+        seen.blame != "rank" or place.rank is None or "gpu_nvlink" in (seen.fault, sign.alarm.fault)
+    )
+    return may_differ or place in seen.suspects

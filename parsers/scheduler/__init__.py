@@ -1,0 +1,1 @@
+"""What the scheduler recorded about a job."""

@@ -1,0 +1,105 @@
+"""Telling what kind of file this is by its first bytes."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal
+
+from gpu_forensics.parsers.node.kernel import KERNEL_LINE
+from gpu_forensics.parsers.node.reports import JSON_MARKER, TEXT_MARKERS
+from gpu_forensics.parsers.scheduler import sacct
+from gpu_forensics.parsers.tables.delimited import Header, find_header
+from gpu_forensics.parsers.telemetry.layout import find_layout
+
+Kind = Literal[
+    "empty", "binary", "report", "source", "parquet", "table", "json", "kernel", "node", "log"
+]
+
+_CONTROL = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
+_BINARY_MAGIC = (
+    b"\x7fELF",
+    b"\x89PNG",
+    b"\x89HDF",
+    b"%PDF",
+    b"\x93NUMPY",
+    b"\xff\xd8\xff",
+    b"GGUF",
+)
+_SAFETENSORS = re.compile(rb'.{3}\x00{5}\{"', re.DOTALL)
+_PYTHON = re.compile(
+    rb"(?m)^(?:import \w[\w.]*(?: as \w+)?|from [\w.]+ import .+|(?:def|class) \w+.*:)\r?$"
+)
+_LOG_LINE = re.compile(rb"(?m)^.{0,40}\d\d:\d\d:\d\d|^Traceback \(|NCCL (?:INFO|WARN) |^\[rank\d")
+_OWN_REPORT = re.compile(
+    rb'[A-Z]+  \w+  confidence \d|## [A-Z]+: `\w+`|\{\s*"schema_version": \d+,\s*"outcome"'
+    rb"|<!DOCTYPE html>\s*<!-- gpu-forensics"
+)
+_EXPORTER_LINE = re.compile(rb"(?m)^(?:[\w.-]+: )?DCGM_\w+\{.*\} \S+(?: \d+)?\r?$")
+_JOB_LINE = re.compile(
+    rb"NCCL (?:INFO|WARN) |Traceback \(most|\[rank\d+\]|srun: |slurmstepd|torch[./]distributed"
+    rb"|(?i:\bloss\b)|\d%\||\[(?:INFO|WARNING)\] \[\w+\.py"
+)
+
+
+def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None) -> Kind:
+    if not head:
+        return "empty"
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    if _is_binary(head):
+        return "binary"
+    if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
+        return "report"
+    if _is_source(head):
+        return "source"
+    if _is_kernel_log(head):
+        return "kernel"
+    if _JOB_LINE.search(head) and not head.lstrip().startswith((b"{", b"[\n", b"[{")):
+        return "log"
+    if JSON_MARKER.search(head):
+        return "json"
+    is_sacct = has_sacct(head)
+    if (
+        not is_sacct
+        and not _EXPORTER_LINE.search(head)
+        and telemetry_header(head, name, columns or {})
+    ):
+        return "table"
+    is_report = is_sacct or any(marker in head for marker in TEXT_MARKERS)
+    return "node" if is_report and not _JOB_LINE.search(head) else "log"
+
+
+def telemetry_header(head: bytes, name: str, columns: Mapping[str, str]) -> Header | None:
+    return find_header(head, lambda names: find_layout(names, name, columns).is_telemetry)
+
+
+def has_sacct(data: bytes) -> bool:
+    return any(sacct.MARKER.match(line[:3000]) for line in data[:16384].splitlines()[:200])
+
+
+def _is_kernel_log(head: bytes) -> bool:
+    sample = head[:16384]
+    lines = sum(bool(line.strip()) for line in sample.split(b"\n"))
+    return (
+        len(KERNEL_LINE.findall(sample)) >= 0.4 * lines > 0
+        and b"NCCL " not in sample
+        and b"[rank" not in sample
+    )
+
+
+def _is_binary(head: bytes) -> bool:
+    if head.startswith(_BINARY_MAGIC) or _SAFETENSORS.match(head):
+        return True
+    sample = head.replace(b"\x00", b"")[:8192]  # a crash can leave runs of NULs in a real log
+    if not sample:
+        return True
+    controls = len(sample) - len(sample.translate(None, _CONTROL))
+    return controls > 0.02 * len(sample) or (
+        head[:8192].count(b"\x00") > 64 > head.count(b"\n") and not sample.isascii()
+    )
+
+
+def _is_source(head: bytes) -> bool:
+    """A script saved beside the logs holds error messages that nobody raised."""
+    start = head[:4096]
+    looks_like_code = start.startswith(b"#!") or len(_PYTHON.findall(start)) >= 2
+    return looks_like_code and not _LOG_LINE.search(re.sub(rb"(?m)^#.*", b"", head))

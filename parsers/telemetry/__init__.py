@@ -1,0 +1,1 @@
+"""GPU metrics from any tool, under one set of names and units."""

@@ -25,6 +25,7 @@ model: $(VENV)/linked-$(FILES)
 
 benchmark: $(VENV)/linked-$(FILES)
 	$(BIN)/python benchmarks/large_log.py
+	$(BIN)/python benchmarks/telemetry.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,5 +1,7 @@
 """The summary: what happened to the culprit, and what became of the others."""
 
+import re
+
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
 from gpu_forensics.parsers.clock import show_time
@@ -25,7 +27,7 @@ def headline(launch: Launch, finding: Finding) -> str:
     ):
         subject = "A process that the files do not name"
     when = f" at {show_time(finding.time)}" if finding.time and finding.rule != "hang" else ""
-    event, comma, remark = finding.says.partition(", ")
+    event, comma, remark = re.split(r"(, (?!and )|$)", finding.says, maxsplit=1)
     return f"{subject} {event}{when}{comma}{remark}."
 
 

@@ -14,7 +14,7 @@ from gpu_forensics.parsers.joblog.scanner import scan_log
 from gpu_forensics.parsers.node.kernel import read_kernel_log
 from gpu_forensics.parsers.node.reports import TEXT_MARKERS, read_json_reports, read_text_reports
 from gpu_forensics.parsers.node_evidence import FileText
-from gpu_forensics.parsers.sniffing import Kind, has_sacct, sniff, telemetry_header
+from gpu_forensics.parsers.sniffing import Kind, sniff, telemetry_header
 from gpu_forensics.parsers.tables.delimited import Table, read_delimited
 from gpu_forensics.parsers.telemetry.layout import find_layout
 from gpu_forensics.parsers.telemetry.table import read_telemetry_table
@@ -64,7 +64,9 @@ def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary
     whole = stream.whole_if_under(_REPORT_BYTES if kind == "node" else _MIXED_BYTES)
     found = []
     if whole and (kind == "node" or any(marker in whole for marker in TEXT_MARKERS)):
-        found = read_text_reports(parsed, whole, vocabulary.columns, has_sacct(whole))
+        found = read_text_reports(
+            parsed, whole, vocabulary.columns, is_log=kind == "log" or _holds_job_lines(whole)
+        )
     read = stream.read if whole is None else io.BytesIO(whole).read
     if kind == "kernel":
         read_kernel_log(parsed, read, vocabulary.signatures.kernel)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from gpu_forensics.parsers.node.kernel import KERNEL_LINE
 from gpu_forensics.parsers.node.reports import JSON_MARKER, TEXT_MARKERS
-from gpu_forensics.parsers.scheduler import sacct
+from gpu_forensics.parsers.scheduler.sacct import has_sacct
 from gpu_forensics.parsers.tables.delimited import Header, find_header
 from gpu_forensics.parsers.telemetry.layout import find_layout
 
@@ -70,10 +70,6 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
 
 def telemetry_header(head: bytes, name: str, columns: Mapping[str, str]) -> Header | None:
     return find_header(head, lambda names: find_layout(names, name, columns).is_telemetry)
-
-
-def has_sacct(data: bytes) -> bool:
-    return any(sacct.MARKER.match(line[:3000]) for line in data[:16384].splitlines()[:200])
 
 
 def _is_kernel_log(head: bytes) -> bool:

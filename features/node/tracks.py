@@ -1,10 +1,11 @@
 """Each GPU's series, gathered from all files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from gpu_forensics.parsers.node.reports import folder_of
 from gpu_forensics.parsers.node_evidence import Alarm, Device, Floats, Quote, Series
 
 
@@ -59,9 +60,14 @@ class GpuTracks:
 def gather_tracks(series: list[Series]) -> list[GpuTracks]:
     gpus: dict[object, GpuTracks] = {}
     pieces: defaultdict[tuple[GpuTracks, str], list[Series]] = defaultdict(list)
+    # Files with no host name are one node's if they share a folder and no metric, as panels do.
+    sources = {(folder_of(one.device.file), one.metric, one.device.file) for one in series}
+    repeats = Counter((folder, metric) for folder, metric, _ in sources)
+    mixed = {folder for (folder, _), files in repeats.items() if files > 1}
     for one in series:
-        device = one.device
-        key = device.gpu.uuid or (device.host or device.file, device.gpu.bus_id or device.gpu.index)
+        device, folder = one.device, folder_of(one.device.file)
+        place = device.host or (device.file if folder in mixed else folder)
+        key = device.gpu.uuid or (place, device.gpu.bus_id or device.gpu.index)
         if key not in gpus:
             gpus[key] = GpuTracks(device)
         if not np.isnan(one.values).all():

@@ -11,7 +11,7 @@ def render_text(verdict: Verdict, colour: bool = False) -> str:
     status = f"{verdict.outcome.upper()}  {verdict.fault}  confidence {verdict.confidence:.2f}"
     if colour:
         status = f"\x1b[{_COLOURS.get(verdict.outcome, '1')}m{status}\x1b[0m"
-    why = _cite(verdict.evidence[0]) if verdict.evidence else "no line says anything of the run"
+    why = _cite(verdict.evidence[0]) if verdict.evidence else "no line in these files shows a fault"
     lines = [*verdict.summary.split("\n"), f"Do:  {_act(verdict.actions[0])}", f"Why: {why}"]
     sections = {
         "Evidence": [line for citation in verdict.evidence for line in _with_note(citation)],

@@ -118,6 +118,8 @@ def cannot_tell(launch: Launch) -> Iterator[Finding]:
         proofs = [Proof(first.quote, "the first sign of failure")]
     else:
         says = "cannot be judged: its logs just stop, with neither an error nor an end"
+        if not launch.attempt.outputs:
+            says = "cannot be judged: the scheduler has recorded no end to it"
         last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
         proofs = [Proof(last.quote, "the last sign of life")] if last else []
     yield Finding("cannot_tell", "unknown", "unclear", 0.33, says, proofs)

@@ -54,13 +54,13 @@ def _finding(launch: Launch, fault: str, signs: list[Sign], seen: Finding) -> Fi
         strength = max(strength + (1 - strength) * 0.5 * seen.strength, seen.strength)
     says = alarm.says
     if blame == "host" and alarm.gpu:
-        says = f"has {len(suspects) - 1} GPUs of which each {says}"
+        says = f"has {len(suspects) - 1} GPUs, and each {says}"
     elif blame in ("host", "unclear") and alarm.topic == "process":
         says = f"had a process ({alarm.name}) that {says}"
     elif blame == "unclear" and alarm.gpu:
         says = f"ran on a GPU that {says}"
     elif blame == "job":
-        says = f"ran on hosts of which each {says}"
+        says = f"ran on several hosts, and each {says}"
     proofs = [
         Proof(s.alarm.quote, f"the node's own record: it {s.alarm.says}", s.process)
         for s in _distinct(signs)

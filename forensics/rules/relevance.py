@@ -83,6 +83,7 @@ def _degraded_it(launch: Launch, sign: Sign, seen: Finding) -> bool:
         and sign.timing == "at_failure"
         and alarm.strength >= SURE
         and bool(alarm.gpu)
+        and not sign.doubt
     )
     return (
         has_no_end
@@ -118,6 +119,8 @@ def _explains(launch: Launch, sign: Sign, seen: Finding) -> bool:
         return seen.fault != "hang_inconsistent"
     if seen.fault == "unknown" or (seen.strength < _WEAK and seen.rule != "stopped"):
         return True
+    if sign.doubt and (seen.blame == "job" or not alarm.host) and seen.topic != "maybe_hardware":
+        return False  # one device, perhaps another job's, does not explain an error common to all
     if family_of(fault) == "gpu":
         is_device_error = seen.fault == "cuda_error" and (
             seen.topic == "maybe_hardware" or seen.strength < 0.8 or alarm.strength >= SURE

@@ -19,7 +19,7 @@ from gpu_forensics.parsers.node.smi_lists import read_smi_errors, read_smi_lists
 from gpu_forensics.parsers.node.smi_query import read_smi_query
 from gpu_forensics.parsers.node_evidence import FileText, Gpu, HostInfo, Placement
 from gpu_forensics.parsers.scheduler.kubernetes import read_kubernetes
-from gpu_forensics.parsers.scheduler.sacct import read_sacct
+from gpu_forensics.parsers.scheduler.sacct import has_sacct, read_sacct
 from gpu_forensics.parsers.telemetry.dmon import read_dcgm_dmon, read_smi_dmon
 from gpu_forensics.parsers.telemetry.prometheus import read_exporter, read_query_result
 from gpu_forensics.parsers.telemetry.samples import Samples
@@ -59,11 +59,12 @@ JSON_MARKER = re.compile(
 
 
 def read_text_reports(
-    parsed: ParsedFile, data: bytes, columns: Mapping[str, str], with_sacct: bool
+    parsed: ParsedFile, data: bytes, columns: Mapping[str, str], is_log: bool
 ) -> list[str]:
     """The formats that were found."""
     samples = Samples(parsed, FileText(parsed.name, data), columns)
     found: dict[str, bool] = {}
+    with_sacct = has_sacct(data)
     for lines in lines_by_host(data):
         checks = read_host_checks(lines, parsed.name)
         parsed.node.checks += checks
@@ -71,7 +72,7 @@ def read_text_reports(
             "sacct": with_sacct and read_sacct(lines, parsed),
             "nvidia-smi": read_smi_query(lines, samples, parsed.problems)
             | read_smi_lists(lines, samples)
-            | read_smi_errors(lines, parsed),
+            | (not is_log and read_smi_errors(lines, parsed)),  # a log's signatures know them
             "nvidia-smi-dmon": read_smi_dmon(lines, samples),
             "dcgm-dmon": read_dcgm_dmon(lines, samples),
             "dcgm-exporter": read_exporter(lines, samples),

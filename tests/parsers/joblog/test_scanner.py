@@ -9,9 +9,7 @@ from gpu_forensics.parsers.unpack import Stream
 
 
 def scan(lines):
-    return parse(
-        Stream("f", io.BytesIO("\n".join([*lines, ""]).encode()).read), Vocabulary()
-    ).rows
+    return parse(Stream("f", io.BytesIO("\n".join([*lines, ""]).encode()).read), Vocabulary()).rows
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,196 @@
+import json
+
+import pytest
+from logs import OOM_RUN, answer, init, nccl, run, steps, summary, timeouts, traceback
+from nodes import NOON, overheats, prometheus, readings, xid
+
+LAUNCH_FAILURE = [
+    *init(8),
+    *steps(5),
+    *traceback("RuntimeError: CUDA error: unspecified launch failure", 6),
+    *summary(6, 1),
+]
+HANG = [*init(8), *steps(5), *timeouts([0, 1, 2, 3, 4, 5, 7])]
+
+
+def test_one_verdict_names_rank_host_index_bus_and_uuid(tmp_path):
+    kernel = ["Mar  1 12:00:07 node1 kernel: NVRM: GPU at PCI:0000:39:00: GPU-abc", xid(79)]
+    verdict = run(tmp_path, {"job.log": LAUNCH_FAILURE, "kern.log": kernel})
+    assert verdict.to_dict()["suspects"][0]["gpu"] == {
+        "index": 2,
+        "bus_id": "0000:39:00.0",
+        "uuid": "GPU-abc",
+    }
+    assert answer(verdict) == ("gpu_lost", "rank", 6)
+    assert (verdict.evidence[0].file, verdict.evidence[0].line, verdict.actions[0].kind) == (
+        "kern.log",
+        2,
+        "drain",
+    )
+
+
+@pytest.mark.parametrize("log", [OOM_RUN, LAUNCH_FAILURE, HANG, [*init(8), *steps(100)]])
+@pytest.mark.parametrize(
+    "line",
+    [
+        xid(79, at="Feb  8 12:00:07"),
+        xid(48, at="Mar  1 09:41:00"),
+        xid(79, bus="c1"),
+        xid(79, host="node9"),
+        xid(45),
+    ],
+    ids=["weeks old", "hours old", "unused GPU", "other host", "cleanup"],
+)
+def test_stale_or_foreign_xid_changes_no_verdict(tmp_path, log, line):
+    alone = run(tmp_path, {"job.log": log})
+    beside = run(tmp_path, {"kern.log": [line]})
+    assert (answer(beside), beside.outcome, beside.summary) == (
+        answer(alone),
+        alone.outcome,
+        alone.summary,
+    )
+
+
+def test_xid_that_cannot_be_dated_never_overrules_the_jobs_own_error(tmp_path):
+    kernel = ["node1: [ 9000.000001] NVRM: Xid (PCI:0000:29:00): 79, GPU has fallen off the bus."]
+    assert run(tmp_path, {"job.log": OOM_RUN, "dmesg": kernel}).fault == "gpu_oom"
+
+
+def test_undated_xid_explains_a_hang_and_says_that_the_join_is_uncertain(tmp_path):
+    kernel = ["node1: [ 9000.000001] NVRM: Xid (PCI:0000:39:00): 79, GPU has fallen off the bus."]
+    verdict = run(tmp_path, {"job.log": HANG, "dmesg": kernel})
+    assert (*answer(verdict), verdict.anomaly) == ("gpu_lost", "rank", 6, "hang_not_entered")
+    assert "uncertain" in verdict.notes[0]
+
+
+def test_collected_boot_time_and_zone_date_a_since_boot_stamp(tmp_path):
+    def fault(uptime):
+        host = {
+            "gpu_forensics_host": 1,
+            "host": "node1",
+            "utc_offset": 7200,
+            "boot_time": NOON - 7200 - 90_000,
+        }
+        files = {
+            "job.log": HANG,
+            "a/host.json": json.dumps(host),
+            "a/dmesg.txt": [f"[{uptime}.000001] NVRM: Xid (PCI:0000:39:00): 79, x"],
+        }
+        return run(tmp_path, files).fault
+
+    assert (fault(90_007), fault(50_000)) == ("gpu_lost", "hang_not_entered")
+
+
+def test_kernel_log_in_utc_beside_a_local_job_log(tmp_path):
+    files = {"job.log": HANG, "kern.log": [xid(79, at="2025-03-01T17:00:07Z")]}
+    assert "different zones" in run(tmp_path, files).notes[0]
+    assert not run(tmp_path, files, timezone="America/New_York").notes
+    assert run(tmp_path, files, timezone="+01:00").fault == "hang_not_entered"
+
+
+def test_window_given_by_hand(tmp_path):
+    files = {"kern.log": [xid(79, at="Feb  8 12:00:07"), xid(48, bus="19")]}
+    assert run(tmp_path, files, since="2025-03-01", until="2025-03-02").fault == "gpu_memory"
+
+
+def test_dead_gpu_is_preferred_to_its_nvlink_neighbours(tmp_path):
+    kernel = [
+        xid(74, "19"),
+        xid(74, "29"),
+        xid(79),
+        "Mar  1 12:00:09 node1 kernel: nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 20034, Fatal, Link 3",
+    ]
+    log = [
+        *init(8),
+        *steps(5),
+        *traceback(
+            "RuntimeError: CUDA error: uncorrectable NVLink error detected during the execution", 4
+        ),
+    ]
+    assert answer(run(tmp_path, {"job.log": log, "kern.log": kernel})) == ("gpu_lost", "rank", 6)
+
+
+def test_application_xid_is_no_reason_to_drain(tmp_path):
+    verdict = run(tmp_path, {"job.log": LAUNCH_FAILURE, "kern.log": [xid(31)]})
+    assert (*answer(verdict), verdict.actions[0].kind) == ("cuda_error", "rank", 6, "fix_code")
+
+
+def test_gsp_timeout_asks_for_a_reset(tmp_path):
+    action = run(tmp_path, {"job.log": HANG, "kern.log": [xid(119)]}).actions[0]
+    assert (action.kind, action.command) == ("reset", "nvidia-smi --gpu-reset -i 0000:39:00.0")
+
+
+def test_oom_kill_is_joined_by_pid_and_a_strangers_is_not(tmp_path):
+    def verdict(victim):
+        return run(
+            tmp_path,
+            {
+                "job.log": HANG,
+                "kern.log": [
+                    f"Mar  1 12:00:07 node1 kernel: Out of memory: Killed process {victim} total-vm:1kB"
+                ],
+            },
+        )
+
+    assert answer(verdict("106 (python)")) == ("host_oom", "rank", 6)
+    assert verdict("999 (cicc)").fault == "hang_not_entered"
+
+
+@pytest.mark.parametrize("hours", [0, 5])
+def test_step_times_and_thirty_second_samples_name_a_throttled_gpu(tmp_path, hours):
+    log = [
+        f"2025-03-01 12:{n // 2:02}:{n % 2 * 30:02} step {n + 1}/20 | loss 2.0 | step_time {1.0 if n < 8 else 2.4}s"
+        for n in range(20)
+    ]
+    files = {
+        "job.log": [*init(8), *log],
+        "a.json": prometheus(readings(overheats), NOON + 3600 * hours),
+        "b.json": prometheus(readings(), NOON + 3600 * hours, "node0"),
+    }
+    verdict = run(tmp_path, files)
+    assert (verdict.outcome, *answer(verdict), verdict.anomaly) == (
+        "degraded",
+        "gpu_throttle",
+        "rank",
+        6,
+        "slow_compute",
+    )
+    assert "from 1 s to 2.4 s" in verdict.summary
+
+
+def test_port_that_nccl_used_is_down_on_one_host(tmp_path):
+    def ports(host, state):
+        return [
+            f"{host}: {line}"
+            for line in (
+                "CA 'mlx5_0'",
+                "\tPort 1:",
+                f"\t\tState: {state}",
+                "CA 'mlx5_9'",
+                "\tPort 1:",
+                "\t\tState: Down",
+            )
+        ]
+
+    log = [
+        *init(8),
+        nccl(0, "NCCL INFO NET/IB : Using [0]mlx5_0:1/IB ; OOB eth0:10.0.0.1<0>"),
+        *steps(5),
+        *timeouts(range(8)),
+    ]
+    assert answer(
+        run(
+            tmp_path,
+            {"job.log": log, "ib.txt": [*ports("node0", "Active"), *ports("node1", "Down")]},
+        )
+    ) == ("net_link", "host", "node1")
+
+
+def test_without_telemetry_the_query_for_it_is_printed(tmp_path):
+    (query,) = [
+        advice
+        for advice in run(tmp_path, HANG, timezone="+02:00").missing
+        if "query_range" in advice
+    ]
+    assert "(node0|node1)" in query
+    assert "start=2025-03-01T09:50:01Z -d end=2025-03-01T10:25:00Z" in query

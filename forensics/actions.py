@@ -4,6 +4,7 @@ from gpu_forensics import commands
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
 from gpu_forensics.rules.finding import Finding
+from gpu_forensics.rules.relevance import SURE
 from gpu_forensics.verdict import Action, ActionKind
 
 EXIT_CODES: dict[ActionKind, int] = {
@@ -25,7 +26,7 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
     "net_setup": ("fix_config", "Fix the network settings."),
     "host_oom": (
         "fix_config",
-        "Ask for more host memory, or use less. A kill by the kernel shows in dmesg.",
+        "Ask for more host memory, or use less.",
     ),
     "storage": ("fix_config", "Free space, or repair the file system."),
     "launch_config": ("fix_config", "Fix the launch command or the environment."),
@@ -54,6 +55,26 @@ _USUAL: dict[str, tuple[ActionKind, str]] = {
 
 
 def recommend(launch: Launch, finding: Finding, finished: bool) -> list[Action]:
+    return [*_for_fault(launch, finding, finished), *_for_broken_bystanders(launch, finding)]
+
+
+def _for_broken_bystanders(launch: Launch, finding: Finding) -> list[Action]:
+    """Hardware that did not cause this, but would break the next run."""
+    broken = {
+        s.alarm.host
+        for s in launch.node.signs
+        if s.alarm.topic == "xid_hardware" and s.alarm.strength >= SURE and s.alarm.fault
+    }
+    hosts = sorted(
+        host
+        for host in broken - {s.host for s in finding.suspects if finding.rule == "hardware"}
+        if host and host in launch.attempt.hosts
+    )
+    text = f"Have {', '.join(hosts[:8])} checked before it is used again: see the Xid in the notes."
+    return [Action(kind="investigate", text=text)] if hosts else []
+
+
+def _for_fault(launch: Launch, finding: Finding, finished: bool) -> list[Action]:
     if finished and family_of(finding.fault) == "stop":
         return [Action(kind="none", text="Nothing: it was requeued, and finished.")]
     if family_of(finding.fault) == "gpu" or finding.fault in ("net_link", "node_down"):
@@ -95,7 +116,7 @@ def _for_hardware(launch: Launch, finding: Finding) -> list[Action]:
     if not hosts:
         return [
             *first,
-            Action(kind="drain", text="Find the suspect's host, drain it and resubmit."),
+            Action(kind="drain", text="Drain the suspect's host, which these files do not name."),
             *advice,
         ]
     return [*first, *commands.drain(launch, hosts, finding.fault), *advice]

@@ -77,7 +77,7 @@ def torchrun_root_cause(launch: Launch) -> int | None:
 def _how_far(launch: Launch) -> str:
     last = launch.timeline.course.last
     if not launch.attempt.outputs:
-        return "No job log was given."
+        return f"No job log was given; this rests on {', '.join(sorted(launch.sources))} alone."
     if last is None or last.step is None:
         return "The files show no training step."
     total = f" of {last.total:,}" if last.total else ""

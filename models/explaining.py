@@ -39,7 +39,6 @@ _PRESENT = {
     "host.quiet": "its host's ranks made no complaint",
 }
 _ABSENT = {
-    "echo.": "it did not echo anyone's failure",
     "wait.waiting": "it was not waiting in a collective",
     "closed": "it was not among those that the launcher stopped",
     "death.cleanup": "it was not among those that the launcher stopped",

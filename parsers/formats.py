@@ -15,7 +15,7 @@ from gpu_forensics.parsers.node.kernel import read_kernel_log
 from gpu_forensics.parsers.node.reports import TEXT_MARKERS, read_json_reports, read_text_reports
 from gpu_forensics.parsers.node_evidence import FileText
 from gpu_forensics.parsers.sniffing import Kind, sniff, telemetry_header
-from gpu_forensics.parsers.tables.delimited import Table, read_delimited
+from gpu_forensics.parsers.tables.delimited import Table, find_header, read_delimited
 from gpu_forensics.parsers.telemetry.layout import find_layout
 from gpu_forensics.parsers.telemetry.table import read_telemetry_table
 from gpu_forensics.parsers.unpack import Stream
@@ -61,6 +61,7 @@ def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary
         return read_json_reports(parsed, stream.read_all(), vocabulary.columns)
     if kind in ("table", "parquet"):
         return _read_table(kind, parsed, stream, vocabulary.columns)
+    head = stream.head()
     whole = stream.whole_if_under(_REPORT_BYTES if kind == "node" else _MIXED_BYTES)
     found = []
     if whole and (kind == "node" or any(marker in whole for marker in TEXT_MARKERS)):
@@ -77,7 +78,21 @@ def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary
     if kind == "node" and found and not _holds_job_lines(whole or b""):
         return found
     scan_log(parsed, read, vocabulary.signatures.job)
+    if (
+        not parsed.rows.events
+        and not parsed.rows.progress
+        and (header := find_header(head, _are_names))
+    ):
+        parsed.problems.append(
+            f"a table whose columns are not known (see --column): {', '.join(header.names[:8])}"
+        )
     return [LOG, *found]
+
+
+def _are_names(cells: list[str]) -> bool:
+    return len(cells) > 2 and all(
+        re.fullmatch(r"[A-Za-z][\w.]{0,30}(?: \w+)?", cell) for cell in cells
+    )
 
 
 def _holds_job_lines(data: bytes) -> bool:

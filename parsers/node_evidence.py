@@ -112,7 +112,9 @@ class Series:
     is_utc: bool = False
 
     def quote(self, sample: int) -> Quote:
-        return self.text.quote(int(self.lines[sample]), self.device.gpu.uuid or "")
+        return self.text.quote(
+            int(self.lines[sample]), self.device.gpu.uuid or self.device.host or ""
+        )
 
 
 @dataclass(slots=True)

@@ -69,7 +69,11 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
 
 
 def telemetry_header(head: bytes, name: str, columns: Mapping[str, str]) -> Header | None:
-    return find_header(head, lambda names: find_layout(names, name, columns).is_telemetry)
+    def fits(names: list[str]) -> bool:
+        is_data = any(re.match(r"\d+[-/.,:]\d", cell) for cell in names)
+        return not is_data and find_layout(names, name, columns).is_telemetry
+
+    return find_header(head, fits)
 
 
 def _is_kernel_log(head: bytes) -> bool:

@@ -47,7 +47,12 @@ def _meaning(check: Check, is_odd: bool, nics: str) -> tuple[str | None, float, 
             "Turn off ACS on the PCIe switches.",
         )
     if name.startswith("locked") and value.isdecimal() and int(value[:18]) < _ENOUGH_LOCKED_KB:
-        return "net_setup", 0.75, f"has a {name} of {value}", "Set ulimit -l to unlimited for jobs."
+        return (
+            "net_setup",
+            0.75,
+            f"has a {name} of only {value} kB",
+            "Set ulimit -l to unlimited for jobs.",
+        )
     return (
         (None, 0.3, f"has {name} {value}, unlike its peers", "")
         if is_odd and value not in ("active", "free", "off", "unlimited")

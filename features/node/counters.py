@@ -116,7 +116,7 @@ def _xid_changes(gpu: GpuTracks, track: Track) -> Iterator[Alarm]:
     xid = describe_xid(int(values[0]))
     if xid.kind == "hardware" and not began_late:
         is_only_reading = len(values) == 1
-        says = f"last {xid.says}, at a time that its gauge does not show"
+        says = f"{xid.says} at some earlier time"
         yield _as_state(
             gpu.alarm(track, samples[0], xid.fault if is_only_reading else None, 0.6, says)
         )

@@ -53,6 +53,7 @@ class NodeView:
         self.standings: dict[Process, Standing] = {}
         alarms = [*node.alarms, *check_alarms(node.checks, timeline), *self._read_telemetry(node)]
         self.signs = [self._sign(alarm) for alarm in alarms]
+        self._adopt_dead_neighbours()
 
     @property
     def gpu_candidates(self) -> list[Process]:
@@ -85,7 +86,9 @@ class NodeView:
 
     def _sign(self, alarm: Alarm) -> Sign:
         timing = self.window.timing(alarm)
-        if alarm.topic == "throttle" and timing in ("earlier_in_run", "shifted"):
+        if not self.has_job and alarm.time is None:
+            timing = "unknown"
+        elif alarm.topic == "throttle" and timing in ("earlier_in_run", "shifted"):
             timing = "at_failure"
         elif alarm.is_state and self.has_job and timing != "at_failure":
             timing = "unknown" if self._is_fresh(alarm) else "outside"
@@ -102,6 +105,11 @@ class NodeView:
             and timing != "before_start"
             and (process is None or process.rank is None or process is named[0])
         ):
+            if alarm.gpu and named[0].gpu.bus_id not in (None, alarm.gpu.bus_id):
+                # The process touched a GPU besides its own. That GPU is the one to replace.
+                return Sign(
+                    alarm, self._unranked(alarm.host, alarm.gpu, alarm.quote.file, None)[0], timing
+                )
             if alarm.gpu and not named[0].gpu.bus_id:
                 named[0].gpu = alarm.gpu
             return Sign(
@@ -110,6 +118,23 @@ class NodeView:
         if timing in _TIME_DOUBTS and self.has_job and not alarm.is_state:
             doubt = doubt or _TIME_DOUBTS[timing]
         return Sign(alarm, process, timing, doubt)
+
+    def _adopt_dead_neighbours(self) -> None:
+        """A GPU that the job did not use is still its cause, if it took the job's NVLinks down."""
+        broken = [
+            s.alarm
+            for s in self.signs
+            if s.could_be_cause and s.alarm.fault == "gpu_nvlink" and s.alarm.gpu
+        ]
+        for sign in self.signs if broken else ():
+            alarm = sign.alarm
+            if sign.process is None and alarm.gpu and alarm.fault == "gpu_lost":
+                moment = alarm.time or alarm.uptime or 0
+                if any(
+                    b.host == alarm.host and abs((b.time or b.uptime or 0) - moment) < 30
+                    for b in broken
+                ):
+                    sign.process = self._unranked(alarm.host, alarm.gpu, alarm.quote.file, None)[0]
 
     def _is_fresh(self, alarm: Alarm) -> bool:
         """A state seen within a day of the job may well have been so during it."""

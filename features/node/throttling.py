@@ -66,6 +66,7 @@ class _Peers:
         load = np.where(np.isnan(load), 100 * self._binned("sm_active", "engine_active"), load)
         # With no measure of load, a hot GPU or one that draws real power is taken to be working.
         guessed = (self._heat >= _HOT) | (self._power > 0.4 * np.nanmax(self._power, initial=0))
+        guessed |= np.isnan(self._power) & (self._clock > 0.5 * np.nanmax(self._clock, initial=0))
         self._load = np.where(np.isnan(load), 100 * guessed, load)
 
     def _inside(self, track: Track) -> NDArray[np.bool_]:

@@ -84,6 +84,7 @@ def _finding(launch: Launch, fault: str, signs: list[Sign], seen: Finding) -> Fi
     finding.decisive = strength >= _DECISIVE and (not lead.doubt or seen.fault == fault)
     finding.remedy, finding.anomaly, finding.chain = alarm.remedy, seen.anomaly, seen.chain
     finding.notes = [f"The join to the job is uncertain: {doubt}."] if doubt else []
+    finding.time = None if alarm.is_state else finding.time
     _add_job_side(launch, finding, seen)
     return finding
 

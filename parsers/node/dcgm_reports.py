@@ -144,6 +144,7 @@ def _add_alarms(parsed: ParsedFile, results: list[Result]) -> None:
         if not result.message and (result.test in explained or not _meaning(result.test)):
             continue
         fault, says = _meaning(result.message) or _meaning(result.test) or (None, result.test)
+        says = says if fault else result.test[:40] or says
         if xid := re.search(r"(?i)\bXID\D{0,10}(\d{1,3})", result.message):
             fault, says = describe_xid(int(xid[1])).fault, f"Xid {xid[1]}"
         strength = 0.88 if result.status.lower().startswith("fail") else 0.7

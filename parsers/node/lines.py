@@ -33,7 +33,8 @@ def has_host_prefixes(lines: list[str]) -> bool:
 
 
 def lines_by_host(data: bytes) -> list[list[Line]]:
-    stored = data.decode(errors="replace").split("\n")
+    has_lines = b"\n" in data.rstrip()  # else it was saved with carriage returns alone
+    stored = data.decode(errors="replace").split("\n" if has_lines else "\r")
     texts = [_COLOUR.sub("", line).strip("\r\ufeff")[:20_000] for line in stored]
     is_prefixed = has_host_prefixes(texts)
     hosts: defaultdict[str | None, list[Line]] = defaultdict(list)
@@ -43,5 +44,5 @@ def lines_by_host(data: bytes) -> list[list[Line]]:
             host, text = short_host(prefix[1]), text[prefix.end() :]
         elif not is_prefixed and (banner := _HOST_BANNER.fullmatch(text)):
             host = short_host(banner[1])
-        hosts[host].append(Line(number, host, text, stored[number - 1]))
+        hosts[host].append(Line(number if has_lines else 1, host, text, stored[number - 1]))
     return list(hosts.values())

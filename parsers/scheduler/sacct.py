@@ -33,18 +33,17 @@ STATES = (
     "TIMEOUT",
 )
 _STATE = "|".join(state[:9] for state in STATES)
-_HEADER = re.compile(r"(?i)(?=.*\bjob_?id(?:raw)?\b)(?=.*\bstate\b)[^:]*$")
+_HEADER = re.compile(r"(?i)(?=.*\bjob[ _]?id(?:raw)?\b)(?=.*\bstate\b)[^:]*$")
 _BARE_ROW = re.compile(rf"\s*(\d[\w.+\[\]-]*)[\s|](?:.*?[\s|])??((?:{_STATE})\S*?)(?=[\s|]|$)(.*)")
-_MARKER = re.compile(
-    rf"(?im)^(?=.*\bjob_?id(?:raw)?\b)(?=.*\bstate\b)[^:\n]*$|(?-i:^\s*\d+[\s|](?:.{{0,80}}[\s|])?(?:{_STATE}).{{0,30}}[\s|]\d+:\d+\b)".encode()
-)
 _STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}"
 
 Row = tuple[Line, dict[str, str]]
 
 
 def has_sacct(data: bytes) -> bool:
-    return any(_MARKER.match(line[:3000]) for line in data[:16384].splitlines()[:200])
+    lines = [line[:3000] for line in data[:16384].decode(errors="replace").splitlines()[:200]]
+    rows = (Line(0, None, line, line) for line in lines if re.match(r"\s*\d+[\s|]", line))
+    return any(map(_HEADER.match, lines)) or any(_bare_rows(list(rows)))
 
 
 def read_sacct(lines: list[Line], parsed: ParsedFile) -> bool:

@@ -9,7 +9,7 @@ from gpu_forensics.parsers.telemetry.prometheus import parse_labels
 from gpu_forensics.parsers.telemetry.samples import by_role
 
 _GPU_IN_NAME = re.compile(
-    r"(?i)(?P<before>.*?)[\W_]*(?<![a-z])gpu[ _=-]?(?P<gpu>\d{1,3})(?![\d])[\s_./:-]*(?P<after>.*)"
+    r"(?i)(?P<before>.*\W|.*_|)gpu[ _=-]?(?P<gpu>\d{1,3})(?![\d])[\s_./:-]*(?P<after>.*)"
 )
 
 
@@ -56,7 +56,7 @@ def _place_series(layout: Layout, position: int, name: str, columns: Mapping[str
         labels = by_role(parse_labels(name), columns)
         metric_name = name.partition("{")[0] or labels.pop("metric", layout.named_metric)
     elif parts := _GPU_IN_NAME.fullmatch(name[:200]):
-        words = [word for word in (parts["before"], parts["after"]) if word]
+        words = [word for word in (parts["before"].rstrip(" _./:-"), parts["after"]) if word]
         known = [word for word in words if find_metric(renamed(word, columns))]
         metric_name = known[0] if known else layout.named_metric
         labels = {"gpu": parts["gpu"]} | {"host": next((w for w in words if w not in known), "")}

@@ -194,3 +194,29 @@ def test_without_telemetry_the_query_for_it_is_printed(tmp_path):
     ]
     assert "(node0|node1)" in query
     assert "start=2025-03-01T09:50:01Z -d end=2025-03-01T10:25:00Z" in query
+
+
+def test_unused_gpu_that_took_the_jobs_nvlinks_down_is_the_cause(tmp_path):
+    verdict = run(tmp_path, {"job.log": HANG, "kern.log": [xid(79, "c1"), xid(74)]})
+    assert (verdict.fault, verdict.blame, verdict.suspects[0].gpu.bus_id) == (
+        "gpu_lost",
+        "gpu",
+        "0000:c1:00.0",
+    )
+
+
+def test_xids_bus_id_wins_over_its_pid(tmp_path):
+    verdict = run(
+        tmp_path,
+        {"job.log": LAUNCH_FAILURE, "kern.log": [xid(48, "c1", text="pid=106, name=python")]},
+    )
+    assert verdict.suspects[0].gpu.bus_id == "0000:c1:00.0"
+
+
+def test_old_xid_counts_for_a_node_and_is_a_warning_for_a_job(tmp_path):
+    kernel = ["[ 1000.000001] NVRM: Xid (PCI:0000:39:00): 79, x", "[900000.000001] eth0: renamed"]
+    assert run(tmp_path / "a", kernel).fault == "gpu_lost"
+    actions = run(
+        tmp_path / "b", {"job.log": OOM_RUN, "kern.log": [xid(79, at="Feb  8 12:00:07")]}
+    ).actions
+    assert [action.kind for action in actions] == ["fix_code", "investigate"]

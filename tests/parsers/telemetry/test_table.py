@@ -110,3 +110,17 @@ def test_what_is_ambiguous_is_named(tmp_path):
     assert "day or month first" in dates.inputs[0].problems[0]
     with pytest.raises(InputError, match="'1,755' may hold a decimal or a thousands comma"):
         run(tmp_path, {"gpus": ["gpu;sm_clock", "0;1,755", "1;1,770"]})
+
+
+def test_table_of_unknown_columns_is_not_called_healthy(tmp_path):
+    verdict = run(tmp_path, ["when,box,card,f_core,t_die,busy,a,b,c,d", *CLEAN[1:]])
+    assert verdict.outcome == "unknown"
+    assert "when, box, card" in verdict.inputs[0].problems[0]
+
+
+def test_host_named_like_a_gpu_in_a_legend(tmp_path):
+    top = run(
+        tmp_path,
+        {"xid.csv": ["Time,gpu02 GPU 1", "2025-03-01 12:00:00,0", "2025-03-01 12:00:30,79"]},
+    ).suspects[0]
+    assert (top.host, top.gpu.index) == ("gpu02", 1)

@@ -1,0 +1,182 @@
+"""Finds out when operations finish, without ever blocking on one.
+
+There are three cases. A host backend's work with a future (most of gloo) can be polled, and a
+`wait` on it blocks. One without (gloo's send, recv and reduce-scatter) finishes only inside `wait`.
+On a device backend (NCCL) `wait` returns at once, so the work or a CUDA event is polled.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import time
+from typing import Any, Callable
+
+from probe_lite.layout import UNFINISHED, UNOBSERVED, ProbeFile
+
+_MIN_POLL, _MAX_POLL = 0.002, 0.05
+_POLL_SHARE = 0.05  # of the operation's age: the error grows with the duration, the cost does not
+_MAX_PENDING = 4096
+
+
+class Pending:
+    """Records that end together: one, or a coalesced batch."""
+
+    def __init__(self, file: ProbeFile, records: list[int], entered: float, handle: Any) -> None:
+        self.file, self.records, self.entered, self.handle = file, records, entered, handle
+
+    def finish(self, when: float, failed: bool = False) -> None:
+        for record in self.records:
+            self.file.finish(record, when, failed)
+
+    def done(self) -> bool:
+        return bool(self.handle.is_completed())
+
+    def failed(self) -> bool:
+        return False
+
+
+class HostWork(Pending):
+    def failed(self) -> bool:
+        # is_completed() is also true after a timeout; only the future tells the two apart.
+        try:
+            self.handle.get_future().value()
+        except Exception:
+            return True
+        return False
+
+
+class WaitedWork(Pending):
+    output = 0  # the result's storage, by which a functional collective waits
+    on_success: Callable[[], None] | None = None
+
+
+class DeviceWork(Pending):
+    timeout = float("inf")
+
+    def failed(self) -> bool:
+        with contextlib.suppress(AttributeError, RuntimeError):  # no work, or an older torch
+            result = self.handle.get_future_result()
+            if result.done():
+                return int(result.value()) != 0
+        # An aborted kernel ends like any other, so one that outlived the timeout has failed.
+        return time.time() - self.entered >= self.timeout
+
+
+class DeviceEvent(DeviceWork):
+    def done(self) -> bool:
+        return bool(self.handle.query())
+
+
+class Completions:
+    """The operations in flight. Whichever thread removes one from a table writes its end."""
+
+    def __init__(self) -> None:
+        self._polled: dict[int, Pending] = {}
+        self._waited: dict[int, WaitedWork] = {}
+        self._sweeping = threading.Lock()
+        self._bell = threading.Lock()  # released to wake the watcher; cheaper than an Event
+        self._idle = False
+        self.paused = False
+
+    def poll(self, pending: Pending, promptly: bool = True) -> None:
+        if len(self._polled) >= _MAX_PENDING:
+            pending.finish(UNOBSERVED)
+            return
+        self._polled[id(pending.handle)] = pending
+        if promptly and self._idle:
+            self.wake()
+
+    def await_wait(self, pending: WaitedWork) -> None:
+        # Until someone waits, "unfinished" would claim more than is known.
+        pending.finish(UNOBSERVED)
+        if len(self._waited) < _MAX_PENDING:
+            self._waited[id(pending.handle)] = pending
+
+    def waiting_on(self, work: Any) -> Pending | None:
+        """The operation that a `wait` on this work will block for, if any."""
+        pending = self._waited.pop(id(work), None)
+        if pending is not None:
+            pending.finish(UNFINISHED)
+            return pending
+        polled = self._polled.get(id(work))
+        return polled if isinstance(polled, HostWork) else None
+
+    def waiting_on_tensor(self, tensor: Any) -> Pending | None:
+        for pending in list(self._waited.values()):
+            if pending.output and pending.output == storage_of(tensor):
+                return self.waiting_on(pending.handle)
+        return None
+
+    def waited(self, pending: Pending, failed: bool) -> None:
+        if isinstance(pending, WaitedWork):
+            if pending.on_success and not failed:
+                pending.on_success()
+            pending.finish(time.time(), failed)
+        # A wait that gave up leaves the operation running, to be polled as before.
+        elif (not failed or pending.done()) and self._polled.pop(id(pending.handle), None):
+            pending.finish(time.time(), failed)
+
+    def sweep(self, thorough: bool = True) -> None:
+        """Record what has finished. Unless `thorough`, stop at the first that has not."""
+        if not self._polled or not self._sweeping.acquire(blocking=False):
+            return
+        try:
+            for key, pending in [] if self.paused else self._polled.copy().items():
+                if not self._settle(key, pending) and not thorough:
+                    break
+        finally:
+            self._sweeping.release()
+
+    def _settle(self, key: int, pending: Pending) -> bool:
+        try:
+            if not pending.done():
+                return False
+            failed = pending.failed()
+        except Exception:  # a CUDA error
+            failed = True
+        if self._polled.pop(key, None):
+            pending.finish(time.time(), failed)
+        return True
+
+    def pause(self) -> None:
+        """Stop polling, and return only once no poll is under way."""
+        with self._sweeping:
+            self.paused = True
+
+    def sleep(self, limit: float) -> None:
+        """Wait until the next poll is due."""
+        self._idle = True
+        youngest = next(reversed(self._polled.copy().values()), None)
+        if youngest is None:
+            if not self._bell.acquire(timeout=min(limit, _MAX_POLL)):
+                return
+            delay = _MIN_POLL
+        else:
+            delay = (time.time() - youngest.entered) * _POLL_SHARE
+            if delay > _MIN_POLL:  # a new operation must cut a long sleep short
+                self._bell.acquire(timeout=min(delay, limit, _MAX_POLL))
+                return
+        self._idle = False
+        time.sleep(_MIN_POLL)
+
+    def wake(self) -> None:
+        self._idle = False
+        with contextlib.suppress(RuntimeError):  # already rung
+            self._bell.release()
+
+    def drop_abandoned(self) -> None:
+        """Let go of works that no Python code holds, and with them their tensors."""
+        for key, pending in self._waited.copy().items():
+            # Two references are ours: the attribute and the argument.
+            if time.time() - pending.entered > 5 and sys.getrefcount(pending.handle) <= 2:
+                self._waited.pop(key, None)
+
+    def clear(self) -> None:
+        self._polled.clear()
+        self._waited.clear()
+
+
+def storage_of(tensor: Any) -> int:
+    return int(tensor.untyped_storage().data_ptr())

@@ -1,0 +1,58 @@
+"""Reads a probe file back, for the self-test and for a look where nothing else is installed."""
+
+from __future__ import annotations
+
+import json
+import struct
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from probe_lite.layout import FAILED, HEADER, MAGIC, NO_GROUP, OPERATION, SAMPLE, VERSION
+
+
+class Record(NamedTuple):
+    op: str
+    group: str | None
+    seq: int
+    size: int
+    dtype: str
+    peer: int
+    step: int
+    entered: float
+    finished: float
+    failed: bool
+
+
+class Recording(NamedTuple):
+    state: int
+    heartbeat: float
+    text: dict[str, Any]
+    records: list[Record]
+    samples: list[tuple[float, str, float]]
+
+
+def read(path: Path) -> Recording:
+    """The contents of an intact file, oldest first."""
+    data = path.read_bytes()
+    magic, version, text_bytes, op_slots, _, state, heartbeat, _ = HEADER.unpack_from(data)
+    if (magic, version) != (MAGIC, VERSION):
+        raise ValueError(f"{path} is not a probe file of version {VERSION}")
+    slots = (HEADER.size, HEADER.size + text_bytes)
+    _, length, at = max((*struct.unpack_from("<II", data, at), at + 8) for at in slots)
+    text = json.loads(data[at : at + length])
+    ops_at = HEADER.size + 2 * text_bytes
+    samples_at = ops_at + op_slots * OPERATION.size
+    rows = sorted(row for row in OPERATION.iter_unpack(data[ops_at:samples_at]) if row[0])
+    samples = sorted(
+        (when, text["metrics"][metric], value)
+        for when, value, metric in SAMPLE.iter_unpack(data[samples_at:])
+        if when
+    )
+    return Recording(state, heartbeat, text, [_record(text, row) for row in rows], samples)
+
+
+def _record(text: dict[str, Any], row: tuple[Any, ...]) -> Record:
+    _, entered, finished, seq, size, peer, step, group, op, dtype, flags = row
+    name = None if group == NO_GROUP else text["groups"][group]["name"]
+    op, dtype, failed = text["ops"][op], text["dtypes"][dtype], bool(flags & FAILED)
+    return Record(op, name, seq, size, dtype, peer, step, entered, finished, failed)

@@ -14,6 +14,7 @@ class Shows(Flag):
     ACCUSATION = auto()  # a direct statement of who is missing
     RANK = auto()  # which rank all this is about
     HOST = auto()  # which host
+    RIVAL = auto()  # a second, lesser fault
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ class Incident:
     layout: str
     launcher: str
     ranks: int
+    is_subtle: bool = False  # signs of the cause survive, but each is weak or contested
 
     def write(self, folder: Path) -> None:
         """Write a case folder: the files under input/, and label.json beside it."""

@@ -15,6 +15,8 @@ LAUNCHERS = (
     "kubernetes",  # torchrun in pods, one file for each
 )
 
+PIDS_PER_ATTEMPT = 640
+
 Version = tuple[int, ...]
 
 
@@ -92,6 +94,8 @@ class Job:
     capture: Capture
     slow_from: int = 0  # steps after this one take `slowdown` times as long
     slowdown: float = 1.0
+    attempt: int = 0
+    restarts: bool = False  # torchrun starts the workers again when this attempt fails
 
     @property
     def size(self) -> int:
@@ -123,7 +127,7 @@ class Job:
         return Group("world", 0, 0, range(self.size))
 
     def agent_pid(self, host: Host) -> int:
-        return self.workers[host.ranks[0]].pid - 7
+        return self.workers[host.ranks[0]].pid - 7 - self.attempt * PIDS_PER_ATTEMPT
 
     def time_of_step(self, step: int) -> float:
         delay = max(step - self.slow_from, 0) * (self.slowdown - 1) * self.step_time

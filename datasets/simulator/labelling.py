@@ -37,6 +37,11 @@ def fair_label(run: Run, clues: Sequence[Clue]) -> Label:
     )
 
 
+def log_signs(run: Run, clues: Sequence[Clue]) -> list[bool]:
+    """The signs of the cause in the job logs: True for each that settles it, False for a hint."""
+    return _Reading(run, clues).signs() if clues else []
+
+
 class _Reading:
     def __init__(self, run: Run, clues: Sequence[Clue]) -> None:
         self.run, self.story, self.symptom = run, run.story, run.story.symptom
@@ -48,6 +53,8 @@ class _Reading:
         story, symptom = self.story, self.symptom
         if story.fault == "unknown":
             return ["unknown"]
+        if self._is_bare_kill():
+            return ["process_crash", "host_oom", story.fault]
         if self._cause_is_visible():
             return [symptom.looks_like or story.fault, story.fault, *symptom.also]
         if self._any(Shows.EXIT):
@@ -83,6 +90,24 @@ class _Reading:
         hosts = {self.run.job.workers[rank].host.index for rank in story.culprits}
         telling = self.run.job.multi_host or family_of(story.fault) == "gpu"
         return "host" if located and len(hosts) == 1 and telling else "unclear"
+
+    def signs(self) -> list[bool]:
+        symptom = self.symptom
+        if symptom.looks_like == "none":
+            return [False] if self.run.job.slow_from else []
+        if self._is_bare_kill():
+            return [False]
+        if self._cause_is_visible():
+            return [not (symptom.looks_like or symptom.also)]
+        if self.story.fault == "hang_not_entered" and self._any(Shows.ACCUSATION):
+            return [True]
+        hints = (Shows.CAUSE, Shows.EXIT, Shows.WAIT, Shows.STOP, Shows.CULPRIT_ADDRESS)
+        return [False for hint in hints if self._any(hint)]
+
+    def _is_bare_kill(self) -> bool:
+        """Anyone can send SIGKILL; only a word about memory points to the OOM killer."""
+        killed = self.symptom.ending == "signal" and self.symptom.signal == 9
+        return killed and self._any(Shows.EXIT) and not self._any(Shows.CAUSE)
 
     def _showing(self, shows: Shows) -> list[Clue]:
         wanted = {seen for seen in self.seen if shows in seen}

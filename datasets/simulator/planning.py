@@ -22,7 +22,7 @@ _SITE_PACKAGES = (
     "/srv/envs/ml/lib/python3.12/site-packages",
 )
 _SCRIPTS = ("/workspace/train.py", "/srv/llm/pretrain.py", "/app/finetune.py", "/code/main.py")
-_NEEDS_SEVERAL_HOSTS = ("net_link", "net_setup", "node_down")
+_NEEDS_SEVERAL_HOSTS = ("net_link", "net_setup", "node_down", "slow_network", "slow_mixed")
 _NEEDS_CUDA = ("gpu_oom", "cuda_error")
 _JANUARY_2024 = 1_704_067_200
 _DAY = 86_400

@@ -58,8 +58,10 @@ class FileLayout:
         job, host = self.job, self.job.hosts[message.host]
         if job.launcher == "torchrun_log_dirs" and message.speaker == "worker":
             local_rank = job.workers[message.rank or 0].local_rank
-            run_id = f"{job.job_id}_{int(launch.start):x}"
-            return f"logs/{host.name}/{run_id}/attempt_0/{local_rank}/{message.stream}.log"
+            # The attempts of one launch share its folder.
+            run_id = f"{job.job_id}_{int((job if job.attempt else launch).start):x}"
+            folder = f"logs/{host.name}/{run_id}/attempt_{launch.attempt}"
+            return f"{folder}/{local_rank}/{message.stream}.log"
         if self.file_per_host and job.multi_host and message.speaker != "launcher":
             return self.host_file.format(name=host.name, index=host.index)
         if job.launcher == "kubernetes":

@@ -56,7 +56,7 @@ def write_progress(log: Transcript) -> None:
             reporter,
             story.onset,
             text,
-            Shows.CAUSE if story.fault in ("none", "gpu_throttle") else Shows.NOTHING,
+            Shows.CAUSE if "none" in (story.fault, symptom.looks_like) else Shows.NOTHING,
             stream,
         )
 

@@ -26,6 +26,8 @@ _LSF_REASONS = {
 def write_scheduler(log: Transcript) -> None:
     job, symptom, stop = log.job, log.story.symptom, log.run.job_stop
     shows = Shows.STOP | Shows.CAUSE if symptom.notice == log.story.fault else Shows.STOP
+    if job.restarts:  # the agents live on, so the scheduler sees nothing
+        return
     if job.scheduler == "slurm":
         _Slurm(log).write(shows)
     elif job.scheduler == "lsf" and symptom.stops_the_job:
@@ -116,14 +118,15 @@ class _Slurm:
         for worker in self.run.failures(host.ranks):
             code = fates[worker.rank].exit_code
             text = f"Exited with exit code {code}" if code > 0 else SIGNAL_TEXTS[-code]
+            shows = log.exit_clue(worker, Shows.RANK)
             if code in (-6, -11):
                 text += " (core dumped)"
             elif code == -9 and symptom.notice == "oom":
-                text = "Out Of Memory"
+                text, shows = "Out Of Memory", shows and shows | Shows.CAUSE
             log.launcher(
                 fates[worker.rank].exit_at + 0.1,
                 f"{prefix}task {worker.rank}: {text}",
-                log.exit_clue(worker, Shows.RANK),
+                shows,
                 worker.rank,
             )
         killed = [rank for rank in host.ranks if fates[rank].killed]

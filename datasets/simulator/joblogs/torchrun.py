@@ -18,7 +18,7 @@ def write_torchrun(log: Transcript) -> None:
         return
     has_banner, keeps_alive = log.rng.random() < 0.6, log.rng.random() < 0.4
     for host in job.hosts:
-        if has_banner:
+        if has_banner and not job.attempt:
             text = (
                 "Setting OMP_NUM_THREADS environment variable for each process to be 1 in "
                 "default, to avoid your system being overloaded, please further tune the "
@@ -26,6 +26,9 @@ def write_torchrun(log: Transcript) -> None:
             )
             log.agent(host, job.start, _line(job, host, job.start, "WARNING", "run", text))
         stop = run.host_stops[host.index]
+        if job.restarts:
+            _write_restart(log, host, stop, verbose=keeps_alive)
+            continue
         if keeps_alive and run.host_stops[0] + 6 < stop:
             _write_lost_rendezvous(log, host, run.host_stops[0] + 5)
         if stop == inf:
@@ -103,6 +106,25 @@ def _write_signal(log: Transcript, host: Host, at: float) -> None:
     log.agent(host, done, _agent_traceback(job, error))
 
 
+def _write_exit(log: Transcript, worker: Worker, at: float) -> None:
+    text = (
+        f"failed (exitcode: {log.run.fates[worker.rank].exit_code}) local_rank: "
+        f"{worker.local_rank} (pid: {worker.pid}) of binary: /usr/bin/python3"
+    )
+    log.agent(worker.host, at, _line(log.job, worker.host, at, "ERROR", _API, text))
+
+
+def _write_restart(log: Transcript, host: Host, at: float, *, verbose: bool) -> None:
+    """There is no summary, and the restart itself is mentioned only at level INFO."""
+    done = _close_workers(log, host, at, "SIGTERM")
+    text = "[default] Detected 1 new nodes from group_rank=0; will restart worker group"
+    if failures := log.run.failures(host.ranks):
+        _write_exit(log, failures[0], done)
+        text = "[default] Worker group FAILED. 1/1 attempts left; will restart worker group"
+    if verbose:
+        log.agent(host, done, _line(log.job, host, done, "INFO", "elastic.agent.server.api", text))
+
+
 def _write_failure(log: Transcript, host: Host, at: float) -> None:
     job, fates = log.job, log.run.fates
     done = _close_workers(log, host, at, "SIGTERM")
@@ -113,11 +135,7 @@ def _write_failure(log: Transcript, host: Host, at: float) -> None:
     root, others = failures[0], failures[1:]
     if job.torch >= (2, 13):
         others += [job.workers[rank] for rank in host.ranks if fates[rank].killed]
-    text = (
-        f"failed (exitcode: {fates[root.rank].exit_code}) local_rank: {root.local_rank} (pid: "
-        f"{root.pid}) of binary: /usr/bin/python3"
-    )
-    log.agent(host, done, _line(job, host, done, "ERROR", _API, text))
+    _write_exit(log, root, done)
     error = (
         f"torch.distributed.elastic.multiprocessing.errors.ChildFailedError: \n{'=' * 60}\n"
         f"{job.script} FAILED\n{_RULE}\nFailures:"
@@ -142,7 +160,8 @@ def _write_entry(log: Transcript, worker: Worker, index: int, at: float) -> None
         name = f" ({signal.name})" if job.torch >= (2, 13) else ""
     elif job.capture.error_files and worker.rank in log.tracebacks:
         error_file = (
-            f"/tmp/torchelastic_k2x/{job.job_id}_r8/attempt_0/{worker.local_rank}/error.json"
+            f"/tmp/torchelastic_k2x/{job.job_id}_r8/attempt_{job.attempt}/"
+            f"{worker.local_rank}/error.json"
         )
         detail, when = log.tracebacks[worker.rank].replace("\n", "\n  ") + "\n  ", fate.at
         shows = shows and shows | Shows.CAUSE

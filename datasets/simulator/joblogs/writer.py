@@ -25,11 +25,11 @@ _SPEAKERS = (
 
 
 def write_job_logs(
-    rng: Random, run: Run, earlier: Run | None
+    rng: Random, run: Run, earlier: Run | None, lesser: list[Message]
 ) -> tuple[dict[str, bytes], list[Clue]]:
     """The files, and the clues about `run` that are left in them."""
     layout = FileLayout(rng, run.job)
-    messages = garble(rng, lose_output(rng, run, _transcribe(rng, run)))
+    messages = garble(rng, lose_output(rng, run, _transcribe(rng, run) + lesser))
     pieces: defaultdict[str, list[str]] = defaultdict(list)
     if earlier and not run.story.symptom.one_bystander_only:
         layout.append(pieces, earlier.job, _transcribe(rng, earlier))

@@ -2,7 +2,7 @@
 
 from gpu_forensics.parsers.faults import FAULTS
 
-from . import application, endings, gpu, host, memory_and_kernels, network
+from . import application, endings, gpu, host, memory_and_kernels, network, slow
 
 SYMPTOMS = {
     **gpu.SYMPTOMS,
@@ -11,5 +11,6 @@ SYMPTOMS = {
     **memory_and_kernels.SYMPTOMS,
     **application.SYMPTOMS,
     **endings.SYMPTOMS,
+    **slow.SYMPTOMS,
 }
 SIMULATED_FAULTS = tuple(fault for fault in FAULTS if fault in SYMPTOMS)

@@ -9,6 +9,8 @@ import pytest
 
 from gpu_forensics.datasets.simulator import simulate
 
+_KNOW_RANKS = {"logs", "dumps", "ras", "stacks"}
+
 
 @cache
 def incidents(fault):
@@ -16,7 +18,7 @@ def incidents(fault):
 
 
 def text_of(incident):
-    return b"\n".join(incident.files.values()).decode()
+    return b"\n".join(incident.files.values()).decode(errors="replace")
 
 
 @pytest.mark.parametrize(("fault", "rate"), [("none", 0.25), ("gpu_lost", 0.5)])
@@ -27,7 +29,7 @@ def test_each_source_comes_at_its_rate(fault, rate):
 
 
 def test_without_a_job_log_a_gpu_is_blamed_and_no_rank():
-    labels = [i.label for i in incidents("gpu_lost") if "logs" not in i.label.needs]
+    labels = [i.label for i in incidents("gpu_lost") if not _KNOW_RANKS & set(i.label.needs)]
     assert not any(label.ranks for label in labels)
     assert any(label.blame == "gpu" and label.gpus and label.hosts for label in labels)
 
@@ -39,7 +41,7 @@ def test_the_labelled_host_is_the_one_whose_gpu_fell_off_the_bus():
             assert any(
                 incident.label.hosts[0] in name + line and "fallen off" in line
                 for name, content in incident.files.items()
-                for line in content.decode().splitlines()
+                for line in content.decode(errors="replace").splitlines()
             )
             checked += 1
     assert checked

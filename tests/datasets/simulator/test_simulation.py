@@ -41,7 +41,9 @@ def test_every_layout_and_launcher_gives_files_and_a_coherent_label(fault):
         assert set(label.ranks) <= set(range(ranks))
         if label.blame in ("rank", "gpu", "host") or label.may_accuse:
             assert label.hosts
-            assert bool(label.ranks) == ("logs" in label.needs)
+            assert label.ranks or "logs" not in label.needs
+        if label.faults[0] in ("none", "unknown"):
+            assert label.blame in ("nobody", "unclear")
         if label.blame in ("job", "nobody"):
             assert not label.ranks and not label.hosts
 
@@ -63,7 +65,7 @@ def test_write_makes_a_case_folder(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        ({"fault": "slow_compute"}, "fault 'slow_compute'"),
+        ({"fault": "gremlins"}, "fault 'gremlins'"),
         ({"ranks": 1}, "from 2 to 4096"),
         ({"ranks": 4097}, "from 2 to 4096"),
         ({"layout": "ring"}, "layout 'ring'"),

@@ -1,0 +1,1 @@
+"""Slow runs, and the tables of durations that people keep."""

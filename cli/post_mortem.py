@@ -75,6 +75,10 @@ def diagnose(
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
     ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="GOOD_RUN", help="A run of the same job at its usual speed."),
+    ] = None,
     rules: Rules = None,
     column: Columns = None,
     since: Since = None,
@@ -106,6 +110,7 @@ def diagnose(
             *paths,
             engine=engine.value,
             model=model,
+            baseline=baseline,
             rules=rules or (),
             columns=column_map(column),
             since=since,

@@ -3,17 +3,23 @@
 from functools import cached_property
 
 from gpu_forensics.features.node.signs import NodeView
+from gpu_forensics.features.pace.analysis import Slowness, find_pace, find_slowness
+from gpu_forensics.features.pace.pace import Pace
 from gpu_forensics.features.silence import captured_ranks
 from gpu_forensics.features.slowdown import Slowdown, find_slowdown
 from gpu_forensics.features.timeline import WAITING, Timeline
 from gpu_forensics.features.wait_graph import WaitGraph
 from gpu_forensics.parsers.evidence import Attempt, Evidence, Process
+from gpu_forensics.parsers.trace_evidence import Trace
 
 _FAILED_STATES = ("FAILED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY", "OUT_OF_DISK")
 
 
 class Launch:
-    def __init__(self, attempt: Attempt, evidence: Evidence) -> None:
+    def __init__(
+        self, attempt: Attempt, evidence: Evidence, baseline: "Launch | None" = None
+    ) -> None:
+        self.baseline = baseline
         self.attempt = attempt
         self.sources = evidence.node.formats
         self.timeline = Timeline(attempt)
@@ -26,6 +32,7 @@ class Launch:
         recorded = any(
             row.state in _FAILED_STATES for r in self.attempt.records for row in (r, *r.steps)
         )
+        recorded |= any(trace.ending == "exception" for trace in self.traces.values())
         return (
             recorded or self.hung or bool(timeline.failures or timeline.echoes or timeline.troubles)
         )
@@ -35,8 +42,31 @@ class Launch:
         return find_slowdown(self.timeline.course.rows)
 
     @cached_property
+    def pace(self) -> Pace | None:
+        return None if self.has_failed else find_pace(self.attempt.traces)
+
+    @cached_property
+    def slowness(self) -> Slowness | None:
+        return (
+            find_slowness(self.pace, self.baseline.pace if self.baseline else None)
+            if self.pace
+            else None
+        )
+
+    @cached_property
+    def traces(self) -> dict[int | None, Trace]:
+        return {trace.rank: trace for trace in self.attempt.traces.traces}
+
+    @cached_property
     def hung(self) -> bool:
         timeline = self.timeline
+        is_stalled = any(trace.is_stalled for trace in self.traces.values())
+        if (
+            self.traces
+            and not timeline.course.finish
+            and (is_stalled or timeline.echoes_about("peer_lost"))
+        ):
+            return True
         timed_out = timeline.echoes_about(*WAITING, "dump_signal", "stuck", "absent")
         return bool(timed_out) or any(map(timeline.course.stalled_before, timeline.stops[:1]))
 
@@ -78,5 +108,6 @@ class Launch:
         return self._hosts.setdefault(name, Process(host=name, shared=True))
 
 
-def launches_of(evidence: Evidence) -> list[Launch]:
-    return [Launch(attempt, evidence) for attempt in evidence.attempts]
+def launches_of(evidence: Evidence, good_run: Evidence | None = None) -> list[Launch]:
+    baseline = Launch(good_run.attempts[-1], good_run) if good_run else None
+    return [Launch(attempt, evidence, baseline) for attempt in evidence.attempts]

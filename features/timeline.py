@@ -18,9 +18,9 @@ _ERROR_NAME = re.compile(r"\w(?:Error|Exception)$")
 _DEATHS = {
     "crash": ("process_crash", 0.78, "crashed in native code"),
     "killed": (
-        "host_oom",
-        0.6,
-        "was killed by SIGKILL, which most often means that host memory ran out",
+        "process_crash",
+        0.62,
+        "was killed by SIGKILL, which may mean that host memory ran out",
     ),
     "abort": ("process_crash", 0.5, "aborted without saying why"),
     "error": ("app_exception", 0.42, "exited with an error that these files do not show"),

@@ -8,6 +8,8 @@ must get a new name, because stored models pick features by name.
 import math
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from gpu_forensics.features.complaints import common_end, find_complaints
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
@@ -36,7 +38,15 @@ def candidates_of(launch: Launch) -> list[Process]:
 
 def build_vectors(launch: Launch) -> tuple[Vector, dict[Process, Vector]]:
     own: Vectors = defaultdict(dict)
-    for add in (_add_lines, _add_endings, _add_waits, _add_silence, _add_progress, _add_node):
+    for add in (
+        _add_lines,
+        _add_endings,
+        _add_waits,
+        _add_silence,
+        _add_progress,
+        _add_node,
+        _add_traces,
+    ):
         add(launch, own)
     candidates = {process: dict(own.get(process, {})) for process in candidates_of(launch)}
     shares = _shares([own[process] for process in launch.attempt.ranks.values()])
@@ -127,6 +137,31 @@ def _add_node(launch: Launch, own: Vectors) -> None:
         own[process]["gpu.extra_heat"] = round(standing.extra_heat, 0) if standing else math.nan
 
 
+def _add_traces(launch: Launch, own: Vectors) -> None:
+    ranks, rows, pace, found = (
+        launch.attempt.ranks,
+        launch.attempt.traces,
+        launch.pace,
+        launch.slowness,
+    )
+    for rank, process in ranks.items():
+        own[process]["pace.excess"] = math.nan
+        if launch.traces and rank not in launch.traces:
+            own[process]["no_dump"] = 1
+    if pace:
+        late = np.nan_to_num(pace.excess / pace.seconds)
+        for rank, high in zip(pace.ranks, np.quantile(late, 0.8, axis=1).tolist(), strict=True):
+            own[ranks[rank]]["pace.excess"] = round(high, 2)
+        for row in found.rows if found else ():
+            own[ranks[pace.ranks[row]]][f"pace.{found.kind if found else ''}"] = 1
+    for outlier in rows.outliers:
+        if outlier.rank is not None and outlier.rank in ranks:
+            own[ranks[outlier.rank]][f"ras.{outlier.state}"] = 1
+    for stack in rows.stacks:
+        if stack.rank is not None and stack.rank in ranks:
+            own[ranks[stack.rank]]["stack.waiting" if stack.waits_in else "stack.elsewhere"] = 1
+
+
 def _shares(vectors: list[Vector]) -> Vector:
     counts = Counter(name for vector in vectors for name, value in vector.items() if value > 0)
     return {name: count / len(vectors) for name, count in counts.items()}
@@ -166,6 +201,11 @@ def _job_vector(launch: Launch, own: Vectors, shares: Vector) -> Vector:
         _raise_to(job, f"stop.{stop.signature.fault}", stop.signature.strength)
     for record in launch.attempt.records:
         job[f"scheduler.{record.state}"] = 1
+    if found := launch.slowness:
+        job |= {f"slow.{found.kind}": 1, "slow.late_share": found.late_share}
+    rows = launch.attempt.traces
+    job |= {f"ras.{outlier.state}": 1 for outlier in rows.outliers}
+    job |= {"stack.waiting" if stack.waits_in else "stack.elsewhere": 1 for stack in rows.stacks}
     troubled = {trouble.process.host for trouble in timeline.troubles} - {None}
     raised = sum(t.event.count for t in timeline.troubles if t.process.shared and t.event.raised)
     return job | {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from gpu_forensics.parsers.collectives import POINT_TO_POINT, UNNAMED_GROUP
-from gpu_forensics.parsers.evidence import Collective
+from gpu_forensics.parsers.trace_evidence import Collective
 
 _SIZES_MAY_DIFFER = ("all_to_all", "gather", "scatter", "coalesced", *POINT_TO_POINT)
 _MAX_CHAIN = 8
@@ -36,9 +36,18 @@ class WaitGraph:
         self._by_group: defaultdict[str, defaultdict[int, list[Collective]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        self._rows = rows
+        self.last_of: dict[int, Collective] = {}
         for row in rows:
-            self._by_group[row.group][row.rank].append(row)
+            if row.op not in POINT_TO_POINT:  # these repeat, or have their own, sequence numbers
+                self._by_group[row.group][row.rank].append(row)
+            held = self.last_of.get(row.rank)
+            if held is None or (row.time or 0) >= (held.time or 0):
+                self.last_of[row.rank] = row
         self.waiting_in = _oldest_unfinished(rows)
+        for rank, row in self.last_of.items():
+            if row.done is None and row.op == "recv":
+                self.waiting_in.setdefault(rank, row)
         self._infer_waiting()
         waiters: defaultdict[str, dict[int, Collective]] = defaultdict(dict)
         for rank, row in self.waiting_in.items():
@@ -53,13 +62,14 @@ class WaitGraph:
     def _infer_waiting(self) -> None:
         """Where a source shows only what was issued, those in front wait for those behind."""
         for members in self._by_group.values():
-            if all(row.done is None for rows in members.values() for row in rows):
-                last = {rank: max(rows, key=_seq) for rank, rows in members.items()}
-                front = max(row.seq for row in last.values())
-                if any(row.seq < front for row in last.values()):
-                    for rank, row in last.items():
-                        if row.seq == front:
-                            self.waiting_in.setdefault(rank, row)
+            last = {rank: max(rows, key=_seq) for rank, rows in members.items()}
+            front = max(row.seq for row in last.values())
+            unsure = {r: row for r, row in last.items() if row.seq == front and row.done is None}
+            if unsure and (
+                any(row.seq < front for row in last.values()) or self._minority(members, front)
+            ):
+                for rank, row in unsure.items():
+                    self.waiting_in.setdefault(rank, row)
 
     def _examine(self, group: str, waiters: dict[int, Collective]) -> Wait:
         seq = Counter(row.seq for row in waiters.values()).most_common(1)[0][0]
@@ -75,19 +85,44 @@ class WaitGraph:
         stuck = {rank: row for rank, row in waiters.items() if row.seq < seq}
         ahead = {rank: row for rank, row in waiters.items() if row.seq > seq}
         finished = [r for r, own in rows.items() if any(x.done and x.seq >= seq for x in own)]
-        if odd := _minority(rows, seq):
+        if odd := self._minority(rows, seq):
             wait.kind, wait.proof = "mismatch", odd
         elif stuck:
             wait.kind, wait.proof = "stuck", stuck
+        elif len(finished) >= len(waiters):
+            wait.kind, wait.proof = "stuck", waiters
         elif behind or unheard:
             wait.kind, wait.proof = "absent", behind
             wait.on |= unheard
-        elif len(finished) > len(waiters):
-            wait.kind, wait.proof = "stuck", waiters
+            # Its own record has nothing of this group, and shows where it stood instead.
+            wait.proof |= {
+                r: self.last_of[r]
+                for r in unheard
+                if r in self.last_of and not self.last_of[r].quote.line
+            }
         elif ahead:
             wait.kind, wait.proof = "ahead", ahead
         wait.on |= wait.proof.keys()
         return wait
+
+    def _minority(self, rows: dict[int, list[Collective]], seq: int) -> dict[int, Collective]:
+        """The members whose operation differs from most. With no majority, all of them."""
+        issued = {
+            rank: row for rank, own in rows.items() for row in own if row.seq == seq and row.op
+        }
+        for describe in (_operation, _size, _dtype):
+            known = {rank: row for rank, row in issued.items() if describe(row)}
+            counts = Counter(map(describe, known.values()))
+            if len(counts) > 1:
+                (usual, most), (_, second) = counts.most_common(2)
+                if most == second:  # what sibling groups issued at this point, or this one before
+                    group = next(iter(known.values())).group
+                    alike = (r for r in self._rows if (r.seq == seq) != (r.group == group))
+                    votes = Counter(value for value in map(describe, alike) if value in counts)
+                    ranked = [*votes.most_common(2), (None, 0), (None, 0)]
+                    usual = ranked[0][0] if ranked[0][1] > 2 * ranked[1][1] else None
+                return {rank: row for rank, row in known.items() if describe(row) != usual}
+        return {}
 
     def _examine_pairs(self, wait: Wait) -> Wait:
         """Send and receive have counters of their own, so only a named peer says anything."""
@@ -98,6 +133,7 @@ class WaitGraph:
             ):
                 wait.kind = "absent"
                 wait.on.add(row.peer)
+                wait.proof |= {row.peer: self.last_of[row.peer]} if row.peer in self.last_of else {}
         return wait
 
     def roots(self) -> dict[int, Wait]:
@@ -156,23 +192,6 @@ def _is_older(row: Collective, other: Collective) -> bool:
     if row.time is not None and other.time is not None:
         return row.time < other.time
     return other.op is None and row.op is not None
-
-
-def _minority(rows: dict[int, list[Collective]], seq: int) -> dict[int, Collective]:
-    """The members whose operation differs from most. With no majority, all of them."""
-    issued = {
-        rank: row
-        for rank, own in rows.items()
-        for row in own
-        if row.seq == seq and row.op and row.op not in POINT_TO_POINT
-    }
-    for describe in (_operation, _size, _dtype):
-        counts = Counter(value for row in issued.values() if (value := describe(row)))
-        if len(counts) > 1:
-            (usual, most), (_, second) = counts.most_common(2)
-            known = {rank: row for rank, row in issued.items() if describe(row)}
-            return {r: row for r, row in known.items() if most == second or describe(row) != usual}
-    return {}
 
 
 def _operation(row: Collective) -> str | None:

@@ -79,6 +79,8 @@ def _for_fault(launch: Launch, finding: Finding, finished: bool) -> list[Action]
         return [Action(kind="none", text="Nothing: it was requeued, and finished.")]
     if family_of(finding.fault) == "gpu" or finding.fault in ("net_link", "node_down"):
         return _for_hardware(launch, finding)
+    if family_of(finding.fault) == "slow":
+        return _for_slowness(launch, finding)
     kind, text = _USUAL.get(
         finding.fault, ("investigate", "Follow the site's procedure for this fault.")
     )
@@ -120,3 +122,15 @@ def _for_hardware(launch: Launch, finding: Finding) -> list[Action]:
             *advice,
         ]
     return [*first, *commands.drain(launch, hosts, finding.fault), *advice]
+
+
+def _for_slowness(launch: Launch, finding: Finding) -> list[Action]:
+    if finding.blame == "job":
+        return [Action(kind="fix_config", text=finding.advice)]
+    text = "Test the hosts, to tell a bad GPU or link from uneven work:"
+    check = Action(
+        kind="investigate", text=text, command="torchrun ... -m probe_lite.check --out check/"
+    )
+    host = finding.suspects[0].host if finding.blame in ACCUSING_BLAMES else None
+    drain = commands.drain(launch, [host], finding.fault) if host else []
+    return drain if drain and finding.rule == "active_tests" else [check, *drain[:1]]

@@ -76,7 +76,7 @@ def _settings(events: list[Event], hosts: set[str | None]) -> list[str]:
     for event in events:
         if not _PER_HOST_SETTINGS.search(event.fields["name"]):
             by_name[event.fields["name"]].append(event)
-    notes = []
+    notes: list[str] = []
     for name, own in sorted(by_name.items()):
         notes += _differences(name, own, _value)
         setting = {event.process.host for event in own}

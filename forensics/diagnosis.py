@@ -31,6 +31,7 @@ def diagnose(
     *paths: PathLike,
     engine: Engine = "both",
     model: PathLike | None = None,
+    baseline: PathLike | None = None,
     rules: PathLike | Sequence[PathLike] = (),
     columns: Mapping[str, str] | None = None,
     since: str | datetime | None = None,
@@ -42,7 +43,8 @@ def diagnose(
     """Say what happened to the run that left these files, folders or archives.
 
     `engine` may be "rules" or "model" to use one alone. `model` is a model's folder, and `rules`
-    one or more files of a site's signatures. `columns` maps a site's column names to metrics.
+    one or more files of a site's signatures. `baseline` is a good run of the same job.
+    `columns` maps a site's column names to metrics.
     `since` and `until` set the job's time, `timezone` the zone of its logs, and `job` picks one of
     the scheduler's records. `on_progress` gets the bytes read and the total.
     Raises InputError when a path is missing or nothing is readable.
@@ -53,13 +55,20 @@ def diagnose(
     evidence = load_evidence(
         paths, vocabulary_of(rules, columns), Bounds.parse(since, until, timezone, job), on_progress
     )
-    verdict = diagnose_evidence(evidence, trained, engine)
+    good_run = (
+        load_evidence([baseline], vocabulary_of(rules, columns), Bounds()) if baseline else None
+    )
+    verdict = diagnose_evidence(evidence, trained, engine, good_run)
     verdict.notes += notes
     return verdict
 
 
-def diagnose_evidence(evidence: Evidence, model: Model | None, engine: Engine) -> Verdict:
-    return assemble(evidence.files, [judge(each, model, engine) for each in launches_of(evidence)])
+def diagnose_evidence(
+    evidence: Evidence, model: Model | None, engine: Engine, good_run: Evidence | None = None
+) -> Verdict:
+    return assemble(
+        evidence.files, [judge(each, model, engine) for each in launches_of(evidence, good_run)]
+    )
 
 
 def extract_features(

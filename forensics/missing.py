@@ -19,7 +19,7 @@ _MAX_HOSTS = 64
 def what_is_missing(launch: Launch, finding: Finding) -> list[str]:
     if finding.fault == "none" or family_of(finding.fault) == "stop":
         return []
-    if not launch.attempt.outputs:
+    if not launch.attempt.outputs and not launch.traces:
         return ["The job's log would tie this to a rank, and show what it did to the run."]
     return [*_in_logs(launch, finding), *_from_nodes(launch, finding)]
 
@@ -31,7 +31,12 @@ def _in_logs(launch: Launch, finding: Finding) -> Iterator[str]:
         finding.blame in ACCUSING_BLAMES and not finding.suspects[0].host
     )
     alarms = [*timeline.echoes, *(trouble.event for trouble in timeline.troubles)]
-    if unsettled and not all(process.heard for process in launch.attempt.ranks.values()):
+    if (
+        unsettled
+        and family != "slow"
+        and launch.attempt.outputs
+        and not all(process.heard for process in launch.attempt.ranks.values())
+    ):
         yield (
             "The output of every rank and node: a silent rank means something only if it could "
             "have been heard."
@@ -43,7 +48,11 @@ def _in_logs(launch: Launch, finding: Finding) -> Iterator[str]:
         )
     if (unsettled or unplaced or family == "network") and not timeline.facts("comm_init"):
         yield "NCCL_DEBUG=INFO would tie ranks to hosts, GPUs and addresses."
-    if family == "hang":
+    if family in ("hang", "slow") and "probe" not in launch.sources:
+        yield (
+            "Running under probe_lite would record when each rank entered and left each collective."
+        )
+    if family == "hang" and not launch.traces:
         yield (
             "TORCH_FR_BUFFER_SIZE=2000 with TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the "
             "collective and the line of code where each rank stood."

@@ -19,6 +19,12 @@ _WHEN = {
 def notes_on(launch: Launch, finding: Finding) -> list[str]:
     cited = {proof.quote for proof in finding.proofs}
     notes = [*finding.notes, *launch.attempt.notes]
+    if launch.slowdown and finding.anomaly is None and not launch.has_failed:
+        slow = launch.slowdown
+        notes.append(
+            f"Steps went from {slow.before:.3g} s to {slow.after:.3g} s at "
+            f"{_place(slow.onset.quote)}; nothing here says why."
+        )
     if shift := launch.node.guessed_offset:
         notes.append(
             f"The telemetry fits the job only if the job's clock is {shift / 3600:+g} h from "

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from gpu_forensics.features.wait_graph import Wait
-from gpu_forensics.parsers.evidence import Collective, Process
+from gpu_forensics.parsers.evidence import Process
+from gpu_forensics.parsers.trace_evidence import Collective
 
 _MAX_RUNS = 6
 

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gpu_forensics.parsers.communicators import Communicators
-from gpu_forensics.parsers.evidence import Attempt, CallCount, Collective, Event
+from gpu_forensics.parsers.evidence import Attempt, CallCount, Event
+from gpu_forensics.parsers.trace_evidence import Collective
 
 DEFAULT_GROUP = "0"
 UNNAMED_GROUP = "unnamed"
@@ -18,6 +20,7 @@ _SAME_OPERATION = {
 }
 
 
+@lru_cache(maxsize=1024)
 def operation_name(text: str) -> str:
     """One spelling for `_ALLGATHER_BASE`, `AllGather` and `nccl:all_gather_into_tensor`."""
     name = text.rpartition(":")[2].partition(" ")[0].lower().replace("_", "")

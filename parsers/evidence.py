@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.node_evidence import Gpu, JobRecord, NodeRows, Quote
 from gpu_forensics.parsers.signature import Signature
+from gpu_forensics.parsers.trace_evidence import Collective, TraceRows
 
 
 class Origin(NamedTuple):
@@ -95,23 +96,6 @@ class Output(Row):
     lines: int
 
 
-@dataclass(slots=True)
-class Collective:
-    """One rank's part in one operation."""
-
-    rank: int
-    group: str
-    seq: int
-    done: bool | None  # None where the source shows only that it was issued
-    quote: Quote
-    op: str | None = None
-    size: str | None = None
-    dtype: str | None = None
-    peer: int | None = None  # for send and receive
-    time: float | None = None  # when it was issued
-    where: str | None = None
-
-
 @dataclass
 class Rows:
     events: list[Event] = field(default_factory=list)
@@ -138,6 +122,7 @@ class ParsedFile:
     from_pods: bool = False  # its lines carry Kubernetes' prefixes
     rows: Rows = field(default_factory=Rows)
     node: NodeRows = field(default_factory=NodeRows)
+    traces: TraceRows = field(default_factory=TraceRows)
 
 
 @dataclass
@@ -147,6 +132,8 @@ class Attempt(Rows):
     restarted: bool = False  # the launcher or scheduler began it, not a person
     records: list[JobRecord] = field(default_factory=list)  # the scheduler's
     node_of_pod: dict[str, str] = field(default_factory=dict)
+    traces: TraceRows = field(default_factory=TraceRows)
+    empty_logs: dict[str, str] = field(default_factory=dict)  # by the host that they are named for
     has_pod_prefixes: bool = False
     notes: list[str] = field(default_factory=list)
     world_size: int | None = None

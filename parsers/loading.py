@@ -14,9 +14,12 @@ from gpu_forensics.parsers.formats import NOT_READ, Vocabulary
 from gpu_forensics.parsers.identity import identify
 from gpu_forensics.parsers.node.placing import place_node_rows
 from gpu_forensics.parsers.node_evidence import Alarm, NodeRows
+from gpu_forensics.parsers.places import empty_logs
 from gpu_forensics.parsers.reading import OnProgress, read_files
 from gpu_forensics.parsers.scheduler.matching import attach_records
 from gpu_forensics.parsers.sources import find_sources
+from gpu_forensics.parsers.trace_evidence import TraceRows
+from gpu_forensics.parsers.traces.attaching import attach_traces
 
 
 def load_evidence(
@@ -32,8 +35,9 @@ def load_evidence(
 
 
 def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
-    node = NodeRows()
+    node, traces = NodeRows(), TraceRows()
     for file in files:
+        traces.extend(file.traces)
         node.extend(file.node)
     _complete_years(
         [row for file in files for table in file.rows.tables() for row in table], node, bounds
@@ -44,6 +48,8 @@ def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
         attempt.has_pod_prefixes = any(file.from_pods for file in files)
         identify(attempt, communicators)
         add_collectives(attempt, communicators)
+    attach_traces(attempts[-1], traces)
+    attempts[-1].empty_logs = empty_logs(attempts[-1], files)
     attempts = attach_records(attempts, node.jobs, bounds.job)
     place_node_rows(node, attempts)
     return Evidence(files, attempts, node, bounds)

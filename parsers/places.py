@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from gpu_forensics.parsers.evidence import Attempt, Origin
+from gpu_forensics.parsers.evidence import Attempt, Origin, ParsedFile
 from gpu_forensics.parsers.hosts import is_loopback
 
 _RANK_FILE = re.compile(
@@ -107,3 +107,21 @@ def _torn_hosts(attempt: Attempt) -> dict[str | None, str | None]:
             if whole or host in endings:
                 torn[host] = whole
     return torn
+
+
+def empty_logs(attempt: Attempt, files: list[ParsedFile]) -> dict[str, str]:
+    """Where logs are named for their hosts, an empty one names a host that wrote nothing."""
+    empty = [file.name for file in files if file.format == "empty"]
+    named = {(row.file, row.process.host) for row in attempt.events} if empty else set()
+    patterns = {file.partition(host)[::2] for file, host in named if host and host in file}
+    found = {
+        name[len(before) : len(name) - len(after)]: name
+        for before, after in list(patterns)[:8]
+        for name in empty
+        if name.startswith(before) and name.endswith(after)
+    }
+    return {
+        host: name
+        for host, name in found.items()
+        if host not in attempt.hosts and re.fullmatch(r"[\w-]*\d[\w-]*", host)
+    }

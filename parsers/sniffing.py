@@ -7,11 +7,24 @@ from typing import Literal
 from gpu_forensics.parsers.node.kernel import KERNEL_LINE
 from gpu_forensics.parsers.node.reports import JSON_MARKER, TEXT_MARKERS
 from gpu_forensics.parsers.scheduler.sacct import has_sacct
-from gpu_forensics.parsers.tables.delimited import Header, find_header
-from gpu_forensics.parsers.telemetry.layout import find_layout
+from gpu_forensics.parsers.tables.reading import is_table
+from gpu_forensics.parsers.traces import probe
+from gpu_forensics.parsers.traces.flight_recorder import is_dump
 
 Kind = Literal[
-    "empty", "binary", "report", "source", "parquet", "table", "json", "kernel", "node", "log"
+    "empty",
+    "binary",
+    "report",
+    "source",
+    "parquet",
+    "table",
+    "json",
+    "kernel",
+    "node",
+    "log",
+    "flight-recorder",
+    "probe",
+    "nccl-inspector",
 ]
 
 _CONTROL = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
@@ -43,8 +56,8 @@ _JOB_LINE = re.compile(
 def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None) -> Kind:
     if not head:
         return "empty"
-    if head.startswith(b"PAR1"):
-        return "parquet"
+    if kind := _by_its_mark(head):
+        return kind
     if _is_binary(head):
         return "binary"
     if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
@@ -58,22 +71,25 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
     if JSON_MARKER.search(head):
         return "json"
     is_sacct = has_sacct(head)
-    if (
-        not is_sacct
-        and not _EXPORTER_LINE.search(head)
-        and telemetry_header(head, name, columns or {})
-    ):
+    if not is_sacct and not _EXPORTER_LINE.search(head) and is_table(head, name, columns or {}):
         return "table"
     is_report = is_sacct or any(marker in head for marker in TEXT_MARKERS)
     return "node" if is_report and not _JOB_LINE.search(head) else "log"
 
 
-def telemetry_header(head: bytes, name: str, columns: Mapping[str, str]) -> Header | None:
-    def fits(names: list[str]) -> bool:
-        is_data = any(re.match(r"\d+[-/.,:]\d", cell) for cell in names)
-        return not is_data and find_layout(names, name, columns).is_telemetry
-
-    return find_header(head, fits)
+def _by_its_mark(head: bytes) -> Kind | None:
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    if head.startswith(probe.MAGIC):
+        return "probe"
+    if head.lstrip().startswith(b"{") and b'"inspector_output_format_version"' in head:
+        return "nccl-inspector"
+    if (
+        re.search(rb'(?m)^Thread \w+ \([\w+]+\)(?:: "|\r?$)', head[:4096])
+        and b"Traceback" not in head
+    ):
+        return "node"  # py-spy's frames would pass for a job's log
+    return "flight-recorder" if is_dump(head) else None
 
 
 def _is_kernel_log(head: bytes) -> bool:

@@ -37,7 +37,7 @@ class NodeView:
     ) -> None:
         """`hosts` holds the candidates that stand for whole hosts, and is added to."""
         attempt = timeline.attempt
-        self.has_job = bool(attempt.outputs or attempt.records)
+        self.has_job = bool(attempt.outputs or attempt.records or attempt.traces.reports)
         self.window = find_window(timeline, node, bounds)
         self._hosts = hosts
         self._job_hosts = attempt.hosts | {host for row in attempt.records for host in row.hosts}

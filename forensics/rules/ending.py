@@ -113,13 +113,45 @@ def cannot_tell(launch: Launch) -> Iterator[Finding]:
     timeline = launch.timeline
     if not launch.node.has_job and launch.sources - {"collected-host"}:
         yield Finding("nothing_wrong", "none", "nobody", 0.85, "shows no fault", [])
+    yield from _nothing_in_the_records(launch)
     if first := earliest(timeline.echoes) or earliest(death.event for death in timeline.deaths):
         says = "failed, but the files hold only the echoes of a cause that is not in them"
         proofs = [Proof(first.quote, "the first sign of failure")]
     else:
         says = "cannot be judged: its logs just stop, with neither an error nor an end"
         if not launch.attempt.outputs:
-            says = "cannot be judged: the scheduler has recorded no end to it"
+            says = "cannot be judged: these files show neither a fault nor an end"
         last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
         proofs = [Proof(last.quote, "the last sign of life")] if last else []
     yield Finding("cannot_tell", "unknown", "unclear", 0.33, says, proofs)
+
+
+def _nothing_in_the_records(launch: Launch) -> Iterator[Finding]:
+    rows = launch.attempt.traces
+    endings = {trace.ending for trace in rows.traces}
+    if (
+        launch.has_failed
+        or rows.outliers
+        or rows.stacks
+        or "py-spy" in launch.sources
+        or not rows.reports
+    ):
+        return
+    if endings == {"clean"} and len(rows.traces) >= launch.timeline.size:
+        yield Finding(
+            "finished",
+            "none",
+            "nobody",
+            0.9,
+            "finished",
+            [Proof(rows.reports[0], "every rank's probe recorded a clean exit")],
+        )
+    elif not launch.attempt.outputs and "none" not in endings:
+        yield Finding(
+            "nothing_wrong",
+            "none",
+            "nobody",
+            0.7,
+            "shows no fault",
+            [Proof(rows.reports[0], "no rank is stuck or late")],
+        )

@@ -1,13 +1,15 @@
 """Running the rules, and weighing their findings against each other."""
 
 from gpu_forensics.features.launch import Launch
-from gpu_forensics.rules import ending, network
+from gpu_forensics.rules import ending, live_reports, network
+from gpu_forensics.rules.active_tests import active_tests
 from gpu_forensics.rules.disagreement import disagreement
 from gpu_forensics.rules.finding import Finding
 from gpu_forensics.rules.first_failure import first_failure
 from gpu_forensics.rules.hang import hang
 from gpu_forensics.rules.hardware import hardware
 from gpu_forensics.rules.scheduler import scheduler
+from gpu_forensics.rules.slow import slow
 
 _CAUSES = (first_failure, disagreement)
 _CONSEQUENCES = (
@@ -15,23 +17,48 @@ _CONSEQUENCES = (
     network.unreachable,
     network.vanished,
     hang,
+    live_reports.ras_report,
+    live_reports.stacks,
     ending.only_echoes,
 )
 _ENDINGS = (ending.stopped, ending.terminated, ending.finished, ending.cannot_tell)
 _EXPLAINS = 0.5
+_PROVEN = 0.7
 
 
 def apply_rules(launch: Launch) -> list[Finding]:
     """Strongest first; never empty."""
+    findings = _from_the_job(launch)
+    # Each of these sees deeper than those before it, and is given the best finding so far.
+    for deeper in (scheduler, slow, active_tests, hardware):
+        found = list(deeper(launch, max(findings, key=lambda finding: finding.strength)))
+        top = max((finding.strength for finding in found), default=0)
+        for finding in findings:
+            if found and (deeper is not scheduler or finding.strength < top):
+                finding.strength, finding.decisive = min(finding.strength, 0.5 * top), False
+        findings += found
+    return sorted(findings, key=lambda finding: -finding.strength)
+
+
+def _from_the_job(launch: Launch) -> list[Finding]:
     causes = [finding for rule in _CAUSES for finding in rule(launch)]
     consequences = [finding for rule in _CONSEQUENCES for finding in rule(launch)]
     hung = next((finding for finding in consequences if finding.rule == "hang"), None)
+    if hung and hung.fault == "hang_inconsistent" and hung.strength >= _PROVEN:
+        # The rank that notices a mismatch aborts, and is as much a victim as those who wait.
+        for cause in causes:
+            if (
+                cause.fault in ("hang_inconsistent", "process_crash")
+                or cause.strength < _PROVEN - 0.1
+            ):
+                cause.strength = min(cause.strength, _EXPLAINS - 0.1)
     for cause in causes:
         _corroborate(cause, consequences)
     # Any failure makes peers time out and lose connections, so those count only without one.
     explained = max((cause.strength for cause in causes), default=0)
     for finding in consequences:
-        if explained >= _EXPLAINS:
+        is_proof = finding is hung and finding.strength >= _PROVEN and not causes
+        if explained >= _EXPLAINS and not (is_proof and explained < _PROVEN - 0.1):
             finding.strength = min(finding.strength, 0.5 * explained)
         if finding is not hung:
             explained = max(explained, finding.strength)
@@ -39,16 +66,7 @@ def apply_rules(launch: Launch) -> list[Finding]:
     for finding in findings if hung else ():
         is_link = finding.fault == "net_link"
         finding.anomaly = finding.anomaly or ("hang_in_transfer" if is_link else "hang_not_entered")
-    findings += (finding for rule in _ENDINGS for finding in rule(launch))
-    # Each source sees deeper than those before it.
-    for deeper in (scheduler, hardware):
-        found = list(deeper(launch, max(findings, key=lambda finding: finding.strength)))
-        top = max((finding.strength for finding in found), default=0)
-        for finding in findings:
-            if found and (deeper is hardware or finding.strength < top):
-                finding.strength, finding.decisive = min(finding.strength, 0.5 * top), False
-        findings += found
-    return sorted(findings, key=lambda finding: -finding.strength)
+    return findings + [finding for rule in _ENDINGS for finding in rule(launch)]
 
 
 def _corroborate(cause: Finding, consequences: list[Finding]) -> None:

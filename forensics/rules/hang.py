@@ -2,27 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
 from gpu_forensics.features.timeline import WAITING
 from gpu_forensics.features.wait_graph import Wait
-from gpu_forensics.parsers.evidence import Collective, Process
+from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.hosts import expand_numbers
+from gpu_forensics.parsers.trace_evidence import Collective
 from gpu_forensics.phrases import describe_operation, describe_wait, list_ranks
 from gpu_forensics.rules.finding import Blame, Finding, Proof, absence
 
 _SHOWN = 8
+_QUIET_LEAD_SECONDS = 2.0  # above the probe's sampling interval
 
 
 def hang(launch: Launch) -> Iterator[Finding]:
     if not launch.hung:
         return
-    explanations = (_mismatch, _reported, _behind, _stuck, _deadlock, _silent, _ahead)
+    explanations = (_mismatch, _reported, _behind, _stuck, _deadlock, _silent, _undumped, _ahead)
     finding = next(filter(None, (explain(launch) for explain in explanations)), None)
     finding = finding or _unexplained(launch)
     if finding:
         finding.anomaly = finding.fault
+        if finding.fault == "hang_in_transfer":
+            _blame_first_to_go_quiet(launch, finding)
         yield finding
 
 
@@ -62,13 +67,25 @@ def _from_wait(
     proofs = [
         Proof(
             row.quote,
-            note + (f", at {row.where}" if row.where else ""),
+            f"{note}: {describe_operation(row, sized=True)} of group {row.group}"
+            + (f", at {row.where}" if row.where else ""),
             launch.attempt.ranks.get(rank),
         )
         for rank in ranks[:_SHOWN]
         if (row := wait.proof.get(rank))
     ]
-    proofs.append(Proof(wait.example.quote, f"rank {wait.example.rank} waits in it"))
+    example = wait.example
+    at = f", at {example.where}" if example.where else ""
+    proofs.append(
+        Proof(
+            example.quote,
+            f"rank {example.rank} waits in {describe_operation(example, sized=True)} of group "
+            f"{example.group}{at}",
+        )
+    )
+    trace = launch.traces.get(ranks[0])
+    if trace and trace.where and blame != "unclear":
+        says += f", and stood at {trace.where}"
     chain = [describe_wait(link) for link in launch.graph.chain_from(wait)]
     return Finding(
         "hang",
@@ -96,7 +113,10 @@ def _mismatch(launch: Launch) -> Finding | None:
     finding = _from_wait(
         launch, wait, sorted(wait.on), "hang_inconsistent", 0.9, says, "what it issued"
     )
-    if wait.on >= wait.waiters.keys() or 2 * len(wait.on) >= launch.timeline.size:
+    if (
+        len({(r.op, r.size, r.dtype) for r in wait.proof.values()}) > 1
+        or 2 * len(wait.on) >= launch.timeline.size
+    ):
         finding.blame, finding.strength = "job", 0.75
         finding.says = "hung because its ranks issued different collectives, with no clear majority"
         finding.proofs = [
@@ -145,15 +165,33 @@ def _behind(launch: Launch) -> Finding | None:
 
 
 def _stuck(launch: Launch) -> Finding | None:
-    wait = next((wait for wait in launch.graph.waits if wait.kind == "stuck"), None)
-    if wait is None:
+    waits = [wait for wait in launch.graph.waits if wait.kind == "stuck"]
+    if not waits:
         return None
-    row = next(iter(wait.proof.values()))
+    wait = replace(waits[0], proof={r: row for each in waits for r, row in each.proof.items()})
+    row = wait.proof[min(wait.proof)]
     says = f"is stuck in {describe_operation(row)}, which its peers finished"
     finding = _from_wait(
-        launch, wait, sorted(wait.on), "hang_in_transfer", 0.72, says, "where it is stuck"
+        launch, wait, sorted(wait.proof), "hang_not_entered", 0.8, says, "where it is stuck"
     )
-    finding.could_be = ("hang_not_entered",)
+    finding.could_be = ("hang_in_transfer", "gpu_lost")
+    finding.advice = "Its GPU has stalled: look for an Xid on that host, and test the GPU."
+    return finding
+
+
+def _undumped(launch: Launch) -> Finding | None:
+    """Every other rank left a record, and waits for this one."""
+    roots = launch.graph.roots()
+    ranks = sorted(rank for rank in roots if rank not in launch.waiters)
+    if not ranks or len(launch.traces) + len(ranks) < launch.timeline.size:
+        return None
+    wait = roots[ranks[0]]
+    says = f"never entered {describe_operation(wait.example)}"
+    finding = _from_wait(launch, wait, ranks, "hang_not_entered", 0.72, says, "")
+    finding.proofs.append(
+        absence(f"no dump of {list_ranks(ranks)} shows that collective", wait.example.quote)
+    )
+    finding.could_be = ("process_crash",)
     return finding
 
 
@@ -240,6 +278,11 @@ def _ahead(launch: Launch) -> Finding | None:
 
 def _unexplained(launch: Launch) -> Finding | None:
     timeline, first = launch.timeline, _first_wait(launch)
+    if first is None and launch.graph.waits and not timeline.echoes_about("peer_lost"):
+        row = launch.graph.waits[0].example
+        first = Proof(
+            row.quote, f"rank {row.rank} waits in {describe_operation(row)} of group {row.group}"
+        )
     if first is None:
         return _stalled(launch)
     if (
@@ -290,3 +333,19 @@ def _stalled(launch: Launch) -> Finding | None:
         time=course.last.time,
         could_be=("hang_in_transfer", stop.signature.fault or "cancelled"),
     )
+
+
+def _blame_first_to_go_quiet(launch: Launch, finding: Finding) -> None:
+    """With three hosts or more, the one whose traffic stopped well before the others'."""
+    ends = {
+        t.host: (t.traffic_ended, t.quote)
+        for t in launch.traces.values()
+        if t.host and t.traffic_ended
+    }
+    hosts = sorted(ends, key=lambda host: ends[host][0])
+    if len(hosts) > 2 and (lead := ends[hosts[1]][0] - ends[hosts[0]][0]) > _QUIET_LEAD_SECONDS:
+        finding.blame, finding.suspects = "host", [launch.host(hosts[0])]
+        finding.says = "stopped receiving first, in a collective that every rank had entered"
+        finding.proofs.insert(
+            0, Proof(ends[hosts[0]][1], f"its traffic stopped {lead:.1f} s before any other host's")
+        )

@@ -104,6 +104,8 @@ def _add_job_side(launch: Launch, finding: Finding, seen: Finding) -> None:
             for p in seen.proofs[:1]
             if seen.fault != "none"
         ]
+    if seen.rule == "slow":
+        finding.detail = seen.detail
     if (
         launch.slowdown
         and finding.fault in ("gpu_throttle", "gpu_pcie", "gpu_nvlink")

@@ -7,6 +7,7 @@ from gpu_forensics.features.complaints import Complaint, common_end, failed_link
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.hosts import expand_numbers
+from gpu_forensics.parsers.node_evidence import Quote
 from gpu_forensics.rules.finding import Finding, Proof, absence
 
 
@@ -82,6 +83,24 @@ def vanished(launch: Launch) -> Iterator[Finding]:
         return
     named = {c.peer for c in complaints if c.peer and _fell_silent(launch, c.peer)}
     quiet = [r for r, p in launch.attempt.ranks.items() if p not in launch.timeline.echoes_of]
+    strangers = {c.peer for c in complaints if c.peer and c.peer not in launch.attempt.hosts}
+    if len(strangers) == len(launch.attempt.empty_logs) == 1 and not named:
+        ((host, file),) = launch.attempt.empty_logs.items()
+        proofs = [
+            *_proofs(complaints),
+            Proof(Quote(file, None, ""), "its log is empty: not even its launcher wrote"),
+        ]
+        yield Finding(
+            "vanished",
+            "node_down",
+            "host",
+            0.62,
+            "dropped its connections and logged nothing",
+            proofs,
+            [launch.host(host)],
+            could_be=("process_crash",),
+        )
+        return
     if len(quiet) == 1 and quiet[0] in launch.captured and not launch.hung:
         suspect = launch.attempt.ranks[quiet[0]]
         proofs = [

@@ -1,5 +1,7 @@
 """Whether a node's alarm explains the job's failure, or is only context."""
 
+from dataclasses import replace
+
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.node.signs import Sign
 from gpu_forensics.features.order import CLOCK_SLACK
@@ -68,6 +70,8 @@ def _degraded_it(launch: Launch, sign: Sign, seen: Finding) -> bool:
     alarm = sign.alarm
     if sign.timing == "outside" or alarm.topic == "needs_a_job" or launch.has_failed:
         return False
+    if alarm.fault in _SLOWING and family_of(seen.fault) == "slow":
+        return seen.blame != "job" and _is_same_place(launch, replace(sign, timing="unknown"), seen)
     if alarm.fault in _SLOWING:
         is_measured = alarm.topic == "throttle" and not alarm.says.startswith("was held")
         has_steps = launch.timeline.course.step_seconds is not None

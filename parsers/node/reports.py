@@ -23,6 +23,10 @@ from gpu_forensics.parsers.scheduler.sacct import has_sacct, read_sacct
 from gpu_forensics.parsers.telemetry.dmon import read_dcgm_dmon, read_smi_dmon
 from gpu_forensics.parsers.telemetry.prometheus import read_exporter, read_query_result
 from gpu_forensics.parsers.telemetry.samples import Samples
+from gpu_forensics.parsers.traces.nccl_tests import read_nccl_tests
+from gpu_forensics.parsers.traces.probe import read_check
+from gpu_forensics.parsers.traces.ras import read_ras_json, read_ras_text
+from gpu_forensics.parsers.traces.stacks import read_stacks
 
 HOST_FILE_VERSION = 1
 TEXT_MARKERS = (
@@ -50,10 +54,12 @@ TEXT_MARKERS = (
         b"Total Execution Time (sec)",
     ),
     *(b"hca_id:", b"CA '", b"Infiniband device '", b" ==> ", b"ACSCtl:", b"LnkSta:"),
+    *(b"Communicators...", b"per comm  per node", b"# nThread ", b': "MainThread"'),
     *(b"ax locked memory", b"ulimit -l", b"Mounted on"),
 )
 JSON_MARKER = re.compile(
-    rb'"gpu_forensics_host"|"DCGM (?:GPU )?Diagnostic"|"Overall Health"\s*:\s*\{'
+    rb'"gpu_forensics_(?:host|check)"|"communicators_count"'
+    rb'|"DCGM (?:GPU )?Diagnostic"|"Overall Health"\s*:\s*\{'
     rb'|"metric"\s*:\s*\{|"kind"\s*:\s*"(?:Pod|Event)"'
 )
 
@@ -79,6 +85,9 @@ def read_text_reports(
             "dcgm-report": read_dcgm_tables(lines, parsed),
             "dcgm-stats": read_dcgm_stats(lines, samples, parsed),
             "host-checks": bool(checks),
+            "nccl-ras": read_ras_text(lines, parsed),
+            "nccl-tests": read_nccl_tests(lines, parsed),
+            "py-spy": read_stacks(lines, parsed),
         }
         found |= {name: True for name, present in results.items() if present}
     samples.finish()
@@ -92,6 +101,8 @@ def read_json_reports(parsed: ParsedFile, data: bytes, columns: Mapping[str, str
     try:
         results = {
             "collected-host": _read_host_file(documents, parsed),
+            "probe-check": read_check(documents, parsed),
+            "nccl-ras": read_ras_json(documents, text, data, parsed),
             "kubernetes": read_kubernetes(documents, text, data, parsed),
             "prometheus": read_query_result(documents, data, parsed.name, samples),
             "dcgm-report": bool(documents) and read_dcgm_json(documents, text, data, parsed),
@@ -113,6 +124,7 @@ def read_json_reports(parsed: ParsedFile, data: bytes, columns: Mapping[str, str
 def _documents(data: bytes, problems: list[str]) -> list[Any]:
     """Tools print warnings before their JSON, and scripts append one answer to another."""
     text, decoder = data.decode(errors="replace"), json.JSONDecoder()
+    text = re.sub(r'("nvml_dev": *\d+)(?=\s*")', r"\1,", text)  # NCCL 2.28 leaves this comma out
     documents, at = [], 0
     opening = re.compile(r'\{\s*"|\[\s*\{')
     while start := opening.search(text, at):

@@ -8,6 +8,20 @@
   priority: -90
   match: ["[after training is done] datetime: 2025-03-01 12:00:00", "Training completed. Do not forget to share your model", "{'train_runtime': 81.2}"]
   no_match: ["finished training epoch 3"]
+- id: nccl_tests.finished
+  literals: ["# Avg bus bandwidth"]
+  role: finish
+  match: ["# Avg bus bandwidth    : 4.54332"]
+- id: nccl_tests.wrong_values
+  literals: ["Out of bounds values"]
+  pattern: 'Out of bounds values : \d+ FAILED'
+  fault: numerics
+  points_at: job
+  strength: 0.93
+  topic: unnamed_culprit
+  says: got wrong values from a collective
+  advice: Repeat the test on halves of the nodes to find the one that corrupts data.
+  match: ["# Out of bounds values : 12 FAILED"]
 - id: training.start
   literals: ["> initializing torch distributed", "Initializing TorchBackend in DeepSpeed", "Initializing distributed: GLOBAL_RANK", "| distributed init (rank", "***** Running training *****"]
   role: fact

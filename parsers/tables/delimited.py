@@ -123,16 +123,16 @@ def _read_untidy(data: bytes, header: Header, problems: list[str]) -> Table:
     if not rows:
         raise RefusedError("the table has no whole row")
     columns = [
-        (name, _strings(cells)) for name, cells in zip(names, zip(*rows, strict=True), strict=False)
+        (name, strings(cells)) for name, cells in zip(names, zip(*rows, strict=True), strict=False)
     ]
     return Table(
         columns, np.array(lines if "\n" in text else [0] * len(lines), np.int32), header.delimiter
     )
 
 
-def _strings(cells: tuple[str, ...]) -> Any:
+def strings(cells: tuple[str, ...]) -> Any:
     """As pa.array, which would import pandas."""
-    encoded = [cell.encode() for cell in cells]
+    encoded = [cell.encode(errors="replace") for cell in cells]
     offsets = np.concatenate(([0], np.cumsum(np.fromiter(map(len, encoded), np.int64))))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(cells), buffers)])

@@ -1,0 +1,1 @@
+"""Step by step: who was late, and how long transfers took."""

@@ -1,0 +1,168 @@
+"""What kind of slowness a run had, if any: a late rank, a slow transfer, or uneven work."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from gpu_forensics.features.pace.from_arrivals import pace_from_arrivals
+from gpu_forensics.features.pace.from_durations import pace_from_durations
+from gpu_forensics.features.pace.pace import Operations, Pace
+from gpu_forensics.features.slowdown import MIN_EFFECT, find_onset
+from gpu_forensics.parsers.node_evidence import Floats
+from gpu_forensics.parsers.trace_evidence import TraceRows, Whole
+
+Kind = Literal["straggler", "transfer", "all_ranks", "stages", "uneven"]
+
+_WARM_UP = 2
+_MIN_SLOW_STEPS, _MIN_SLOW_SHARE = 4, 0.12
+_STAGE_IMBALANCE = 1.25
+_TRANSFER_RISE = 1.5
+_CHECKPOINT_PERIOD = 5
+
+
+@dataclass
+class Slowness:
+    kind: Kind
+    columns: Whole  # the slow steps
+    usual_seconds: float
+    slow_seconds: float
+    late_seconds: float = 0  # of a slow step
+    transfer_seconds: float = 0  # added to a slow step
+    rows: list[int] = field(default_factory=list)
+    healthy: Whole | None = None
+
+    @property
+    def late_share(self) -> float:
+        """CCL-D's P: near 1 for slow compute, near 0 for a slow network."""
+        return self.late_seconds / ((self.late_seconds + self.transfer_seconds) or 1)
+
+
+def find_pace(rows: TraceRows) -> Pace | None:
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", RuntimeWarning)  # all-blank slices are expected
+        traced = [trace.timings for trace in rows.traces if len(trace.timings.duration)]
+        pace = pace_from_durations(Operations.of(rows.tables)) if rows.tables else None
+        return pace or (pace_from_arrivals(Operations.of(traced)) if len(traced) > 1 else None)
+
+
+def find_slowness(pace: Pace, baseline: Pace | None) -> Slowness | None:
+    steady = np.flatnonzero(np.isfinite(pace.seconds))
+    steady = steady[_WARM_UP if len(steady) > 4 * _WARM_UP else 0 :]
+    if len(steady) < _MIN_SLOW_STEPS:
+        return None
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", RuntimeWarning)
+        return (
+            _straggler(pace, steady, baseline)
+            or _slow_for_all(pace, steady, baseline)
+            or _imbalance(pace, steady, baseline)
+        )
+
+
+def _median(values: Floats) -> float:
+    return float(np.nan_to_num(np.nanmedian(values))) if len(values) else 0.0
+
+
+def _against_healthy(
+    pace: Pace, kind: Kind, slow: Whole, steady: Whole, baseline: Pace | None
+) -> Slowness:
+    healthy = np.setdiff1d(steady, slow)
+    found = Slowness(kind, slow, 0, _median(pace.seconds[slow]))
+    if baseline:
+        found.usual_seconds, usual_transfer = _median(baseline.seconds), _median(baseline.transfer)
+    elif len(healthy) >= _MIN_SLOW_STEPS - 1:
+        found.usual_seconds, usual_transfer = (
+            _median(pace.seconds[healthy]),
+            _median(pace.transfer[healthy]),
+        )
+        found.healthy = healthy
+    else:
+        return found
+    if _median(pace.transfer[slow]) > _TRANSFER_RISE * usual_transfer:
+        found.transfer_seconds = _median(pace.transfer[slow]) - usual_transfer
+    return found
+
+
+def _straggler(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness | None:
+    excess = pace.excess[:, steady]
+    quick = float(np.quantile(pace.seconds[steady], 0.25))
+    # With two ranks, half of all values are the late one's; so noise is judged step to step.
+    noise = _median(np.abs(np.diff(excess, axis=1)).ravel())
+    is_late = excess > max((MIN_EFFECT - 1) * quick, 4 * noise)
+    counts = is_late.sum(axis=1)
+    rows = np.flatnonzero(
+        counts >= max(_MIN_SLOW_STEPS, _MIN_SLOW_SHARE * len(steady), counts.max() / 2)
+    )
+    if not 0 < len(rows) <= max(1, len(pace.ranks) // 2):
+        return None
+    lost = np.where(is_late, excess, 0).sum(axis=1)
+    rows = rows[np.argsort(-lost[rows])]
+    rows = rows[lost[rows] > 0.5 * lost[rows[0]]]
+    slow = steady[is_late[rows[0]]]
+    is_periodic = len(set(np.diff(slow).tolist())) == 1 and slow[1] - slow[0] >= _CHECKPOINT_PERIOD
+    if (is_periodic and pace.ranks[rows[0]] == 0) or lost[rows].sum() < 0.6 * lost.sum():
+        return None
+    found = _against_healthy(pace, "straggler", slow, steady, baseline)
+    found.rows, found.late_seconds = rows.tolist(), _median(pace.excess[rows[0], slow])
+    found.usual_seconds = found.usual_seconds or max(found.slow_seconds - found.late_seconds, 1e-9)
+    # Overlapping transfers add up to more than they cost.
+    unexplained = found.slow_seconds - found.usual_seconds - found.late_seconds
+    found.transfer_seconds = min(found.transfer_seconds, max(unexplained, 0))
+    return found if found.slow_seconds >= (1 + (MIN_EFFECT - 1) / 2) * found.usual_seconds else None
+
+
+def _slow_for_all(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness | None:
+    if baseline and _median(pace.seconds[steady]) > MIN_EFFECT * _median(baseline.seconds):
+        slow = steady
+    else:
+        baseline = None
+        signal = next(
+            (
+                s
+                for s in (pace.transfer, pace.seconds)
+                if find_onset(np.nan_to_num(s[steady])) is not None
+            ),
+            None,
+        )
+        if signal is None:
+            return None
+        onset = find_onset(np.nan_to_num(signal[steady])) or 0
+        later = steady[onset:]
+        slow = later[signal[later] > MIN_EFFECT * _median(signal[steady[:onset]])]
+    found = _against_healthy(pace, "transfer", slow, steady, baseline)
+    rise = found.slow_seconds - found.usual_seconds
+    if not found.usual_seconds or rise < (MIN_EFFECT - 1) * found.usual_seconds:
+        return None
+    if found.transfer_seconds > (0 if pace.is_transfer_measured else 0.6 * rise):
+        return found
+    found.kind = "all_ranks"  # healthy runs drift, so with no culprit only a large rise counts
+    return found if baseline or rise > 0.75 * found.usual_seconds else None
+
+
+def _imbalance(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness | None:
+    seconds = _median(pace.seconds[steady])
+    if baseline:  # no slower than a good run, so any imbalance is by design
+        return None
+    if pace.compute is not None and pace.stages and len(set(pace.stages)) > 1:
+        stages = np.array(pace.stages)
+        loads = {s: _median(pace.compute[stages == s][:, steady].ravel()) for s in set(pace.stages)}
+        heaviest = max(loads, key=loads.__getitem__)
+        others = _median(np.array([load for stage, load in loads.items() if stage != heaviest]))
+        if loads[heaviest] >= _STAGE_IMBALANCE * others > 0:
+            late = loads[heaviest] - others
+            return Slowness(
+                "stages",
+                steady,
+                max(seconds - late, others),
+                seconds,
+                late,
+                rows=np.flatnonzero(stages == heaviest).tolist(),
+            )
+    late = _median(np.nanmax(pace.excess[:, steady], axis=0))
+    # Waits and gaps are noisier than measured compute.
+    if late > (0.12 if pace.compute is not None else 0.3) * seconds:
+        worst = int(np.nanargmax(np.nan_to_num(pace.excess[:, steady[0]])))
+        return Slowness("uneven", steady, seconds - late, seconds, late, rows=[worst])
+    return None

@@ -1,0 +1,257 @@
+"""Slow runs: when it began, what it costs, and whose fault it is."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.pace.analysis import Slowness
+from gpu_forensics.features.pace.pace import Pace
+from gpu_forensics.features.slowdown import MIN_EFFECT
+from gpu_forensics.parsers.faults import family_of
+from gpu_forensics.rules.finding import Finding, Proof
+
+_NETWORK_BELOW, _COMPUTE_ABOVE = 0.25, 0.75  # of the added time that is lateness
+_SLOW_GROUP = 1.5
+
+
+def slow(launch: Launch, seen: Finding) -> Iterator[Finding]:
+    if launch.has_failed or (family_of(seen.fault) == "stop" and seen.fault != "time_limit"):
+        return
+    pace, found = launch.pace, launch.slowness
+    if pace and found:
+        finding = _EXPLAINERS[found.kind](launch, pace, found)
+        finding.anomaly, finding.detail = finding.fault, _cost(pace, found)
+        finding.notes += _bandwidths(pace, found)
+        finding.strength = (
+            max(finding.strength, 0.5) if seen.fault != "time_limit" else finding.strength * 0.9
+        )
+        yield finding
+    elif not pace:
+        yield from _slower_than_baseline(launch)
+
+
+def _step(pace: Pace, column: int) -> str:
+    return (
+        f"step {pace.steps[column]}"
+        if pace.are_steps_counted
+        else f"cycle {pace.steps[column]} of the {len(pace.steps)} recorded"
+    )
+
+
+def _cost(pace: Pace, found: Slowness) -> str:
+    first, count = int(found.columns[0]), len(found.columns)
+    lost = count * (found.slow_seconds - found.usual_seconds) / float(np.nansum(pace.seconds))
+    when = (
+        f"From {_step(pace, first)}"
+        if found.healthy is not None and found.healthy[0] < first
+        else "From the start"
+    )
+    how_often = (
+        "steps"
+        if count > 0.8 * (len(pace.steps) - first)
+        else f"{count} of {len(pace.steps) - first} steps"
+    )
+    return (
+        f"{when}, {how_often} take {found.slow_seconds:.3g} s instead of "
+        f"{found.usual_seconds:.3g} s, which cost {lost:.0%} of the run."
+    )
+
+
+def _straggler(launch: Launch, pace: Pace, found: Slowness) -> Finding:
+    column = int(found.columns[len(found.columns) // 2])
+    suspects = [launch.attempt.ranks[pace.ranks[row]] for row in found.rows[:16]]
+    proofs = [
+        Proof(
+            pace.cite(row, column),
+            f"in {_step(pace, column)} it took {pace.excess[row, column]:.3g} s longer than "
+            "its peers",
+            suspect,
+        )
+        for row, suspect in zip(found.rows[:4], suspects, strict=False)
+    ]
+    says = f"holds its peers up by {found.late_seconds:.3g} s a step"
+    if found.late_share < _NETWORK_BELOW:
+        return _transfer(launch, pace, found)
+    finding = Finding("slow", "slow_compute", "rank", 0.87, says, proofs, suspects)
+    if found.late_share < _COMPUTE_ABOVE:
+        finding.fault, finding.strength = "slow_mixed", 0.78
+        finding.says += f", and transfers take {found.transfer_seconds:.3g} s longer as well"
+    host = suspects[0].host
+    if len(suspects) > 1 and host and {p.rank for p in suspects} == set(launch.ranks_by_host[host]):
+        finding.blame, finding.suspects = "host", [launch.host(host), *suspects]
+    elif len(suspects) > 1:
+        finding.strength *= 0.8
+    return finding
+
+
+def _transfer(launch: Launch, pace: Pace, found: Slowness) -> Finding:
+    column = int(found.columns[0])
+    note = (
+        f"in {_step(pace, column)} transfers took {found.transfer_seconds:.3g} s longer, with no "
+        "rank to wait for"
+    )
+    strength = 0.82 if pace.is_transfer_measured else 0.66
+    finding = Finding(
+        "slow",
+        "slow_network",
+        "unclear",
+        strength,
+        "is slowed by its transfers",
+        [Proof(pace.cite(0, column), note)],
+        could_be=("slow_compute",),
+    )
+    hosts = _common_to_slow_groups(launch, pace, found)
+    finding.suspects = [launch.host(host) for host in sorted(hosts)[:4]]
+    if len(hosts) == 1:
+        finding.blame, finding.says = (
+            "host",
+            "is the one host in every group whose transfers slowed",
+        )
+    finding.notes += _neighbours(launch, hosts)
+    return finding
+
+
+def _common_to_slow_groups(launch: Launch, pace: Pace, found: Slowness) -> set[str]:
+    if found.healthy is None:
+        return set()
+    common: set[str] | None = None
+    cleared: set[str] = set()
+    for ranks, seconds in pace.group_transfer.items():
+        hosts = {host for rank in ranks if (host := launch.attempt.ranks[rank].host)}
+        slow, usual = (np.median(np.nan_to_num(seconds[c])) for c in (found.columns, found.healthy))
+        if slow > _SLOW_GROUP * usual and slow - usual > 0.1 * found.transfer_seconds:
+            common = hosts if common is None else common & hosts
+        elif len(hosts) > 1 and usual > 0.05 * np.median(
+            np.nan_to_num(pace.transfer[found.healthy])
+        ):
+            cleared |= hosts
+    return set() if len(launch.ranks_by_host) < 2 else (common or set()) - cleared
+
+
+def _neighbours(launch: Launch, hosts: set[str]) -> list[str]:
+    """A collective crosses the network only between ring and tree neighbours."""
+    ranks = launch.attempt.ranks
+    links = set()
+    for event in (
+        e for topic in ("transport", "ring", "tree") for e in launch.timeline.facts(topic)
+    ):
+        own = event.process
+        if own.host in hosts and own.rank in {
+            event.number(name) for name in ("source", "target", "comm_rank")
+        }:
+            others = (
+                ranks.get(event.number(n) or 0)
+                for n in ("source", "target", "previous", "next", "parent_rank")
+                if n in event.fields
+            )
+            links |= {
+                " and ".join(sorted((own.host or "", p.host)))
+                for p in others
+                if p and p.host and p.host != own.host
+            }
+    return (
+        [
+            f"Its rings and trees cross the network between: {'; '.join(sorted(links)[:6])}. "
+            "Test those links first."
+        ]
+        if links
+        else []
+    )
+
+
+def _all_ranks(launch: Launch, pace: Pace, found: Slowness) -> Finding:
+    proof = Proof(pace.cite(0, int(found.columns[0])), "no rank is later than its peers")
+    return Finding(
+        "slow",
+        "slow_compute",
+        "job",
+        0.55,
+        "slowed down on all ranks alike",
+        [proof],
+        could_be=("slow_network",),
+        advice="Look at what all ranks share: the data, its storage, or the phase of training.",
+    )
+
+
+def _stages(launch: Launch, pace: Pace, found: Slowness) -> Finding:
+    row = found.rows[0]
+    stage = (pace.stages or [0])[row]
+    proof = Proof(
+        pace.cite(row, int(found.columns[0])),
+        f"all {len(found.rows)} ranks of stage {stage} are alike in this",
+    )
+    says = (
+        f"has unbalanced stages: stage {stage} computes {found.late_seconds:.3g} s a step longer "
+        "than the others"
+    )
+    return Finding(
+        "slow",
+        "slow_compute",
+        "job",
+        0.85,
+        says,
+        [proof],
+        advice="Move layers off that stage. No GPU is at fault.",
+    )
+
+
+def _uneven(launch: Launch, pace: Pace, found: Slowness) -> Finding:
+    proof = Proof(
+        pace.cite(found.rows[0], int(found.columns[0])),
+        "the slowest rank of this step; the next step has another",
+    )
+    says = "has uneven batches: a different rank is slowest in each step"
+    return Finding(
+        "slow",
+        "slow_compute",
+        "job",
+        0.75,
+        says,
+        [proof],
+        advice="Balance sequence lengths across ranks. No GPU is at fault.",
+    )
+
+
+_EXPLAINERS = {
+    "straggler": _straggler,
+    "transfer": _transfer,
+    "all_ranks": _all_ranks,
+    "stages": _stages,
+    "uneven": _uneven,
+}
+
+
+def _bandwidths(pace: Pace, found: Slowness) -> list[str]:
+    notes = []
+    for op, rates in pace.bandwidth.items():
+        slow = np.median(np.nan_to_num(rates[found.columns]))
+        before = (
+            ""
+            if found.healthy is None
+            else f", against {np.median(np.nan_to_num(rates[found.healthy])):.3g} in the others"
+        )
+        notes += (
+            [f"Bus bandwidth of {op}: {slow:.3g} GB/s in the slow steps{before}."] if slow else []
+        )
+    return notes
+
+
+def _slower_than_baseline(launch: Launch) -> Iterator[Finding]:
+    course = launch.timeline.course
+    usual = launch.baseline.timeline.course.step_seconds if launch.baseline else None
+    if usual and course.last and (seconds := course.step_seconds or 0) > MIN_EFFECT * usual:
+        says = (
+            f"takes {seconds:.3g} s a step against the baseline's {usual:.3g} s; its logs cannot "
+            "say why"
+        )
+        yield Finding(
+            "slow",
+            "slow_compute",
+            "unclear",
+            0.45,
+            says,
+            [Proof(course.last.quote, "a slow step")],
+            anomaly="slow_compute",
+            could_be=("slow_network",),
+        )

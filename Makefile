@@ -6,7 +6,7 @@ PACKAGES := probe_lite parsers datasets features models forensics cli
 FILES := $(shell find $(PACKAGES) -type f ! -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --config-settings editable_mode=strict
 
-.PHONY: demo test lint model benchmark
+.PHONY: demo test lint model lab benchmark
 
 demo: $(VENV)/linked-$(FILES)
 	$(BIN)/gpu-forensics diagnose examples/failed-run
@@ -23,9 +23,14 @@ lint: $(VENV)/dev
 model: $(VENV)/linked-$(FILES)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m gpu_forensics.training.shipped models/shipped
 
-benchmark: $(VENV)/linked-$(FILES)
+lab: $(VENV)/dev
+	$(BIN)/python -m gpu_forensics.datasets.lab build/lab
+
+benchmark: $(VENV)/dev
 	$(BIN)/python benchmarks/large_log.py
 	$(BIN)/python benchmarks/telemetry.py
+	$(BIN)/python benchmarks/dumps.py
+	$(BIN)/python benchmarks/probe_overhead.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

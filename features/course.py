@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import median
 
 from gpu_forensics.features.order import CLOCK_SLACK, may_be_zone_gap, precedes, seconds_between
-from gpu_forensics.parsers.evidence import Attempt, Event, Process, Progress, Row
+from gpu_forensics.parsers.evidence import Attempt, Event, Origin, Process, Progress, Row
 
 _MIN_STALL_SECONDS = 900
 _STALL_FACTOR = 5  # times the longest pause that the run had shown before
@@ -28,7 +28,7 @@ class Course:
         self._latest = max((row for row in rows if row.time), key=_time, default=None)
         steps = [row for row in self.rows if row.loss is not None or not row.is_bar] or self.rows
         self.last = max(steps, key=lambda row: (row.time or 0, row.line), default=None)
-        self.finish = self._find_finish(attempt.events)
+        self.finish = self._find_finish(attempt.events) or _clean_exits(attempt)
 
     @property
     def step_seconds(self) -> float | None:
@@ -89,3 +89,14 @@ class Course:
 
 def _time(row: Row) -> float:
     return row.time or 0
+
+
+def _clean_exits(attempt: Attempt) -> Row | None:
+    traces = attempt.traces.traces
+    if (
+        traces
+        and len(traces) >= len(attempt.ranks)
+        and all(t.ending == "clean" and not t.is_stalled for t in traces)
+    ):
+        return Row(traces[0].quote.file, 0, Origin(), "")
+    return None

@@ -139,7 +139,10 @@ class WaitGraph:
     def roots(self) -> dict[int, Wait]:
         """Ranks that others wait for and that wait for no one."""
         return {
-            rank: max(waits, key=lambda wait: (rank in wait.proof, len(wait.waiters)))
+            rank: max(
+                waits,
+                key=lambda wait: (rank in wait.proof, -(wait.example.time or 0), len(wait.waiters)),
+            )
             for rank, waits in self._held_up_by.items()
             if rank not in self.waiting_in
         }

@@ -9,6 +9,7 @@ from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Progress,
 
 _ATTEMPT_FOLDER = re.compile(r"(.*)(?:^|/)attempt_(\d+)/")
 _JOB_FILE = re.compile(r"(?:slurm[-_.]?(\d+)[^/]*|[-_.](\d{4,})\.(?:out|err)|\.[oe](\d{4,}))$")
+_STEPS_OF_A_RESTART = 5
 _STEPS_OF_A_NEW_LAUNCH = 20
 _CLOCK_SLACK = 120.0  # seconds by which hosts' clocks and buffered output may disagree
 
@@ -28,7 +29,10 @@ class _Part:
 
 def split_attempts(files: list[ParsedFile]) -> list[Attempt]:
     """Oldest first. Files are lined up by their ends, since rotation cuts beginnings."""
-    parts = {file.name: _split_file(file) for file in files if any(file.rows.tables())}
+    restarted_at = _unseen_restart(files)
+    parts = {
+        file.name: _split_file(file, restarted_at) for file in files if any(file.rows.tables())
+    }
     attempts = []
     for names in _separate_jobs(parts):
         by_age: defaultdict[int, Attempt] = defaultdict(Attempt)
@@ -39,8 +43,30 @@ def split_attempts(files: list[ParsedFile]) -> list[Attempt]:
     return attempts or [Attempt()]
 
 
-def _split_file(file: ParsedFile) -> list[_Part]:
-    cuts = sorted(_find_cuts(file.rows).items())
+def _unseen_restart(files: list[ParsedFile]) -> float | None:
+    """When torchrun restarted its workers, if only another file shows that they trained again."""
+    if any(_ATTEMPT_FOLDER.match(file.name) for file in files):
+        return None
+    for file in files:
+        failed = max((row.time or 0 for row in _agent_restarts(file.rows.events)), default=0)
+        if failed and not any((row.time or 0) > failed for row in file.rows.progress):
+            later = {
+                row.step
+                for other in files
+                for row in other.rows.progress
+                if (row.time or 0) > failed + 1
+            }
+            if len(later) >= _STEPS_OF_A_RESTART:
+                return failed
+    return None
+
+
+def _split_file(file: ParsedFile, restarted_at: float | None) -> list[_Part]:
+    found = _find_cuts(file.rows)
+    if restarted_at:
+        later = (row.line for row in file.rows.progress if (row.time or 0) > restarted_at + 1)
+        found[min(later, default=file.lines + 1)] = True
+    cuts = sorted(found.items())
     if not cuts:
         return [_Part(file.name, rows=file.rows)]
     parts = [_Part(file.name), *(_Part(file.name, restarted) for _, restarted in cuts)]

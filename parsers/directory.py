@@ -28,8 +28,9 @@ class Agreed(Generic[Key, Value]):
 
 
 class Directory:
-    def __init__(self, claims: Iterable[Claim], has_agents: bool, world: int | None) -> None:
-        """`has_agents`: a launcher on each node starts several processes in one task."""
+    def __init__(self, claims: Iterable[Claim], agents: int, world: int | None) -> None:
+        """`agents`: how many launchers were seen, each starting several processes on a node."""
+        has_agents = agents > 0
         self._claims = list(dict.fromkeys(claims))
         self._world = world
         self._host_of_place: Agreed[Place, str] = Agreed()
@@ -46,7 +47,7 @@ class Directory:
             if claim.pid:
                 self._host_of_pid.add(claim.pid, claim.host)
         self._hosts = {claim.host for claim in self._claims if claim.host}
-        self._single_node = self._is_single_node()
+        self._single_node = agents < 2 and self._is_single_node()
         self._find_rank_files(has_agents)
         for _ in range(2):  # the second round uses what the first one joined
             for claim in self._claims:

@@ -37,7 +37,8 @@ def identify(attempt: Attempt, communicators: Communicators) -> None:
     mapped = list(_mapped_ranks(attempt.events))
     size = max(communicators.size.values()) if world else stated or len(mapped) or None
     has_agents = any(event.signature.topic in _AGENT_TOPICS for event in attempt.events)
-    directory = Directory([*claims, *mapped], has_agents, size)
+    agents = {event.fields["agent"] for event in attempt.events if "agent" in event.fields}
+    directory = Directory([*claims, *mapped], max(len(agents), has_agents), size)
 
     roster = _Roster(attempt, directory)
     for claim in mapped:

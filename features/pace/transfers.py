@@ -20,7 +20,7 @@ def add_transfers(
 ) -> None:
     """`shortest` and `members` give, for each of the rows, its operation's time and size."""
     shape = pace.excess.shape
-    pace.transfer = np.nanmedian(totals(who, step, shortest, shape), axis=0)
+    pace.transfer = np.nanmax(totals(who, step, shortest, shape), axis=0)  # the slowest group's
     group = ops.group.codes[rows].astype(np.int64)
     if len(ops.group.names) <= _MAX_GROUPS:
         by_group = totals(group, step, shortest / members, (len(ops.group.names), shape[1]))

@@ -101,7 +101,7 @@ def _slow_links(
         guilty = [m for m, n in spoiled.most_common() if n >= max(2, 0.6 * tried[m])]
         # A bad member's partners each fail once; were they bad, they would fail with others too.
         guilty = [m for m in guilty if spoiled[m] == spoiled[guilty[0]]]
-        if len(guilty) == 1:
+        if len(guilty) == 1 and 2 * spoiled[guilty[0]] >= len(sets):
             is_rank = isinstance(guilty[0], int)
             finding.suspects = [
                 launch.attempt.ranks[guilty[0]] if is_rank else launch.host(guilty[0])

@@ -58,7 +58,12 @@ def finished(launch: Launch) -> Iterator[Finding]:
         strength = 0.92 if timeline.course.finish else 0.6
         strength *= 0.4 if timeline.troubles or timeline.echoes else 1
         strength *= 0.7 if timeline.stops else 1
-        proof = Proof(finish.quote, "the run reached its end")
+        proof = Proof(
+            finish.quote,
+            "the run reached its end"
+            if finish.line
+            else "every rank's probe recorded a clean exit",
+        )
         yield Finding("finished", "none", "nobody", strength, "finished", [proof], time=finish.time)
 
 
@@ -137,16 +142,7 @@ def _nothing_in_the_records(launch: Launch) -> Iterator[Finding]:
         or not rows.reports
     ):
         return
-    if endings == {"clean"} and len(rows.traces) >= launch.timeline.size:
-        yield Finding(
-            "finished",
-            "none",
-            "nobody",
-            0.9,
-            "finished",
-            [Proof(rows.reports[0], "every rank's probe recorded a clean exit")],
-        )
-    elif not launch.attempt.outputs and "none" not in endings:
+    if not launch.attempt.outputs and "none" not in endings:
         yield Finding(
             "nothing_wrong",
             "none",

@@ -12,7 +12,6 @@ from gpu_forensics.rules.scope import Scope, scope_of
 _DECISIVE = 0.95
 _LOOKALIKES = {
     "maybe_hardware": ("gpu_lost",),
-    "host_oom": ("process_crash",),
     "process_crash": ("host_oom",),
 }
 

@@ -93,7 +93,7 @@ def _accusing(launch: Launch, finding: Finding) -> Finding:
         finding.blame, finding.suspects = "host", [launch.host(host), *finding.suspects]
         finding.fault = "node_down" if finding.fault == "process_crash" else finding.fault
     elif finding.suspects[0].rank is None:
-        finding.blame = "gpu"
+        finding.blame, finding.says = "gpu", f"ran a process that {finding.says}"
     return finding
 
 

@@ -76,7 +76,22 @@ def _accuse(launch: Launch, suspects: list[Process], certainty: float = 1.0) -> 
         return Scope("rank", suspects, certainty * (1 if len(suspects) == 1 else 0.9))
     if first.host:
         return Scope("host", [launch.host(first.host)], certainty * 0.9)
+    if rank := _by_elimination(launch, first):
+        return Scope("rank", [rank], certainty * 0.9)
     return Scope("unclear", certainty=0.9)
+
+
+def _by_elimination(launch: Launch, process: Process) -> Process | None:
+    """Of the ranks with this local rank, one on each node, the only one that did not complain."""
+    nodes = len(
+        {event.fields["agent"] for event in launch.attempt.events if "agent" in event.fields}
+    )
+    size = launch.attempt.world_size
+    if process.local_rank is None or not size or not nodes or size % nodes:
+        return None
+    ranks = (launch.attempt.ranks[rank] for rank in range(process.local_rank, size, size // nodes))
+    quiet = [rank for rank in ranks if rank not in launch.timeline.echoes_of]
+    return quiet[0] if len(quiet) == 1 else None
 
 
 def _is_common(

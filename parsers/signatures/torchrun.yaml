@@ -22,7 +22,8 @@
   match: ["E0218 04:54:23.314000 19 api.py:869] failed (exitcode: -9) local_rank: 3 (pid: 4242) of binary: python"]
 - id: torchrun.closing
   literals: ["closing signal SIG"]
-  pattern: 'Sending process (?P<pid>\d+) closing signal'
+  pattern: '(?:[IWE]\d{4} [\d:.]+ +(?P<agent>\d+) \S+ )?Sending process (?P<pid>\d+) closing signal'
+  whole_line: true
   role: fact
   points_at: named
   topic: closed

@@ -79,9 +79,18 @@ def _members(text: str) -> list[int] | range:
     return range(ranks[0], ranks[-1] + 1, step) if is_run and ranks == sorted(ranks) else ranks
 
 
+def _text(value: object) -> str:
+    """Lists that share their parts can print to any length, so only plain values are printed."""
+    if isinstance(value, list) and all(isinstance(item, int) for item in value):
+        return str(value)
+    if not isinstance(value, str | int):
+        raise TypeError(f"a {type(value).__name__} where text belongs")
+    return str(value)
+
+
 def _group(entry: Entry) -> str:
     named = entry.get("process_group")
-    return str(named[0] if named else entry.get("pg_id", DEFAULT_GROUP))
+    return _text(named[0] if named else entry.get("pg_id", DEFAULT_GROUP))
 
 
 def _seq(entry: Entry) -> int:
@@ -108,7 +117,7 @@ class _Dump:
             str(name): group["ranks"] if isinstance(group, dict) else group
             for name, group in config.items()
         }
-        self._groups = {name: _members(str(ranks)) for name, ranks in listed.items() if name}
+        self._groups = {name: _members(_text(ranks)) for name, ranks in listed.items() if name}
 
     def trace(self) -> Trace:
         tail = self._tail()
@@ -158,21 +167,23 @@ class _Dump:
         )
         if sizes := entry.get("input_sizes"):
             row.size = str(sum(prod(map(int, shape[:16])) for shape in sizes[:4096]))
-        row.dtype = str(next(iter(entry.get("input_dtypes") or []), "")) or None
+        row.dtype = _text(next(iter(entry.get("input_dtypes") or []), "")) or None
         row.time = (entry.get("time_created_ns") or 0) / 1e9 or None
         members = self._groups.get(group, ())
         if (pair := _PAIR.search(name)) and int(pair[1]) < len(members):
             row.peer = members[int(pair[1])]
         if with_frames:
             frames = (entry.get("frames") or [])[:200]
-            row.where = user_frame((f["filename"], f["line"], f["name"]) for f in frames)
+            row.where = user_frame(
+                (_text(f["filename"]), _text(f["line"]), _text(f["name"])) for f in frames
+            )
         return row
 
     def _from_status(self) -> list[Collective]:
         """The counters outlive the ring buffer, but only entries explain their ids."""
-        pairwise = {str(e.get("pg_id")) for e in self._entries[-_RECENT:] if _is_pairwise(e)}
+        pairwise = {_text(e.get("pg_id", "")) for e in self._entries[-_RECENT:] if _is_pairwise(e)}
         names = {"0": DEFAULT_GROUP} | {
-            str(e.get("pg_id")): _group(e) for e in self._entries[-_RECENT:]
+            _text(e.get("pg_id", "")): _group(e) for e in self._entries[-_RECENT:]
         }
         rows = []
         for number, status in (self._dump.get("pg_status") or {}).items():
@@ -213,7 +224,8 @@ class _Dump:
 def _bytes(entry: Entry) -> float:
     try:
         return float(
-            prod(entry["input_sizes"][0][:8]) * _ELEMENT_BYTES.get(entry["input_dtypes"][0], 4)
+            prod(map(int, entry["input_sizes"][0][:8]))
+            * _ELEMENT_BYTES.get(entry["input_dtypes"][0], 4)
         )
     except (KeyError, IndexError, TypeError):
         return 0

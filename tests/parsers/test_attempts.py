@@ -68,3 +68,12 @@ def test_requeued_job_that_finishes_is_not_stopped(tmp_path):
 def test_training_after_a_summary_is_a_new_launch_without_any_banner(tmp_path):
     again = [f"step {n}/100 loss 1.0" for n in range(1, 101)]
     assert [a.outcome for a in run(tmp_path, [*FAILED, *again]).attempts] == ["failed", "healthy"]
+
+
+def test_restart_that_only_standard_output_shows(tmp_path):
+    files = {
+        "job.err": [*traceback(OOM, 1), worker_failed(1, 1)],
+        "job.out": [*steps(3), *later(steps(100))],
+    }
+    verdict = run(tmp_path, files)
+    assert (verdict.outcome, *answer(verdict)) == ("degraded", "gpu_oom", "rank", 1)

@@ -100,8 +100,9 @@ class Completions:
         if pending is not None:
             pending.finish(UNFINISHED)
             return pending
-        polled = self._polled.get(id(work))
-        return polled if isinstance(polled, HostWork) else None
+        if isinstance(self._polled.get(id(work)), HostWork):
+            return self._polled.pop(id(work), None)  # the wait's return gives the time for free
+        return None
 
     def waiting_on_tensor(self, tensor: Any) -> Pending | None:
         for pending in list(self._waited.values()):
@@ -113,10 +114,10 @@ class Completions:
         if isinstance(pending, WaitedWork):
             if pending.on_success and not failed:
                 pending.on_success()
-            pending.finish(time.time(), failed)
-        # A wait that gave up leaves the operation running, to be polled as before.
-        elif (not failed or pending.done()) and self._polled.pop(id(pending.handle), None):
-            pending.finish(time.time(), failed)
+        elif failed and not pending.done():
+            self.poll(pending)  # the wait gave up, but the operation runs on
+            return
+        pending.finish(time.time(), failed)
 
     def sweep(self, thorough: bool = True) -> None:
         """Record what has finished. Unless `thorough`, stop at the first that has not."""

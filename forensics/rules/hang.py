@@ -86,6 +86,8 @@ def _from_wait(
     trace = launch.traces.get(ranks[0])
     if trace and trace.where and blame != "unclear":
         says += f", and stood at {trace.where}"
+    elif (last := launch.graph.last_of.get(ranks[0])) and last.where and blame != "unclear":
+        says += f", and issued its last collective at {last.where}"
     chain = [describe_wait(link) for link in launch.graph.chain_from(wait)]
     return Finding(
         "hang",

@@ -11,7 +11,7 @@ def test_victims_are_followed_across_groups_to_the_one_culprit(tmp_path, as_json
     assert (answer(verdict), len(verdict.suspects)) == (("hang_not_entered", "rank", 5), 1)
     assert verdict.wait_chain[0] == "rank 4 waits for rank 5 in all_reduce #21 of group 3"
     assert "ranks 0, 2, 6 wait for rank 4" in verdict.wait_chain[1]
-    assert "model.py:41 in forward" in verdict.evidence[0].note
+    assert "model.py:41 in forward" in verdict.summary
 
 
 def test_several_culprits(tmp_path):

@@ -20,8 +20,8 @@ lint: $(VENV)/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-model: $(VENV)/linked-$(FILES)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m gpu_forensics.training.shipped models/shipped
+model: lab
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m gpu_forensics.training.shipped models/shipped build/lab
 
 lab: $(VENV)/dev
 	$(BIN)/python -m gpu_forensics.datasets.lab build/lab

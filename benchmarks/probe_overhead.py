@@ -1,8 +1,7 @@
 """CPU that the probe adds to a collective: a probed and a plain job take turns, in pairs.
 
 Usage: probe_overhead.py [RANKS], gloo ranks on loopback, by default 2. The target applies to the
-threads on which the probe runs. The whole process is shown too: it includes gloo's own threads,
-whose cost swings when ranks compete for cores.
+whole process, and to the Python threads alone: gloo's own threads spin, which can hide the probe.
 """
 
 import multiprocessing
@@ -70,7 +69,7 @@ def compare(jobs: dict[bool, list[Connection]], style: str) -> float:
             f"{style:9}{name:15} plain {plain * 1e6:4.0f} us, probe adds {added * 1e6:4.0f} us"
             f" (quartiles {low * 1e6:.0f} to {high * 1e6:.0f})"
         )
-    return medians[0]
+    return max(medians)
 
 
 def main() -> int:

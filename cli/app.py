@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gpu_forensics.cli import on_node, post_mortem
+from gpu_forensics.cli import learning, on_node, post_mortem
+from gpu_forensics.cli.terminal import tell
 from gpu_forensics.parsers.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +19,10 @@ app = typer.Typer(
 app.command()(post_mortem.diagnose)
 app.command()(post_mortem.features)
 app.command()(on_node.collect)
+app.command()(learning.label)
+app.command()(learning.train)
+app.command()(learning.evaluate)
+app.command()(learning.simulate)
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,7 +47,5 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        from gpu_forensics.reports.plain import printable
-
-        print(f"gpu-forensics: {printable(str(error))}", file=sys.stderr)
+        tell(f"gpu-forensics: {error}")
         sys.exit(2)

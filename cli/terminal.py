@@ -52,3 +52,9 @@ def reading_progress() -> Iterator[Callable[[int, int], None]]:
     finally:
         if shown and on_terminal:
             print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def tell(message: str) -> None:
+    from gpu_forensics.reports.plain import printable
+
+    print(printable(message), file=sys.stderr, flush=True)

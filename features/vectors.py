@@ -13,6 +13,7 @@ import numpy as np
 from gpu_forensics.features.complaints import common_end, find_complaints
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
+from gpu_forensics.features.templates import find_templates
 from gpu_forensics.parsers.evidence import Process
 
 Vector = dict[str, float]
@@ -36,7 +37,7 @@ def candidates_of(launch: Launch) -> list[Process]:
     )
 
 
-def build_vectors(launch: Launch) -> tuple[Vector, dict[Process, Vector]]:
+def build_vectors(launch: Launch, with_lines: bool = False) -> tuple[Vector, dict[Process, Vector]]:
     own: Vectors = defaultdict(dict)
     for add in (
         _add_lines,
@@ -56,7 +57,11 @@ def build_vectors(launch: Launch) -> tuple[Vector, dict[Process, Vector]]:
         vector["peers_with_same_cause"] = rarest
         vector["peers_as_quiet"] = shares.get("quiet", 0) if vector.get("quiet") else 0
         vector.update(of_host.get(process.host or "", {"host.unknown": 1}))
-    return _job_vector(launch, own, shares), candidates
+    job = _job_vector(launch, own, shares)
+    for process, lines in find_templates(launch).items() if with_lines else ():
+        job |= dict.fromkeys(lines, 1)
+        candidates.get(process, {}).update(dict.fromkeys(lines, 1))
+    return job, candidates
 
 
 def _raise_to(vector: Vector, name: str, value: float) -> None:

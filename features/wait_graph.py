@@ -49,10 +49,11 @@ class WaitGraph:
             if row.done is None and row.op == "recv":
                 self.waiting_in.setdefault(rank, row)
         self._infer_waiting()
-        waiters: defaultdict[str, dict[int, Collective]] = defaultdict(dict)
+        waiters: defaultdict[tuple[str, int | None], dict[int, Collective]] = defaultdict(dict)
         for rank, row in self.waiting_in.items():
-            waiters[row.group][rank] = row
-        self.waits = [self._examine(group, own) for group, own in waiters.items()]
+            is_pair = row.op in POINT_TO_POINT and row.peer is not None  # a wait of its own
+            waiters[row.group, rank if is_pair else None][rank] = row
+        self.waits = [self._examine(group, own) for (group, _), own in waiters.items()]
         self._wait_of = {rank: wait for wait in self.waits for rank in wait.waiters}
         self._held_up_by: defaultdict[int, list[Wait]] = defaultdict(list)
         for wait in self.waits:
@@ -149,14 +150,14 @@ class WaitGraph:
 
     def chain_from(self, start: Wait) -> list[Wait]:
         """The waits that spread from one, each held up by a rank that is in the one before."""
-        chain, seen = [start], {start.group}
+        chain, seen = [start], {id(start)}
         while len(chain) < _MAX_CHAIN:
             later = (wait for rank in chain[-1].waiters for wait in self._held_up_by.get(rank, ()))
-            following = next((wait for wait in later if wait.group not in seen), None)
+            following = next((wait for wait in later if id(wait) not in seen), None)
             if following is None:
                 break
             chain.append(following)
-            seen.add(following.group)
+            seen.add(id(following))
         return chain
 
     def cycle(self) -> list[Wait]:
@@ -171,8 +172,11 @@ class WaitGraph:
                 wait = next((self._wait_of[r] for r in sorted(wait.on) if r in self._wait_of), None)
         return []
 
+    def held_up_by(self, rank: int) -> list[Wait]:
+        return self._held_up_by.get(rank, [])
+
     def blocked_by(self, rank: int) -> int:
-        return sum(len(wait.waiters) for wait in self._held_up_by.get(rank, ()))
+        return sum(len(wait.waiters) for wait in self.held_up_by(rank))
 
 
 def _seq(row: Collective) -> int:

@@ -133,4 +133,7 @@ def _for_slowness(launch: Launch, finding: Finding) -> list[Action]:
     )
     host = finding.suspects[0].host if finding.blame in ACCUSING_BLAMES else None
     drain = commands.drain(launch, [host], finding.fault) if host else []
-    return drain if drain and finding.rule == "active_tests" else [check, *drain[:1]]
+    if drain and finding.rule == "active_tests":
+        return drain
+    if_bad = [a.model_copy(update={"text": f"Only if it fails the test: {a.text}"}) for a in drain]
+    return [check, *if_bad[:1]]

@@ -101,10 +101,17 @@ def _model_for(engine: Engine, folder: PathLike | None) -> tuple[Model | None, l
     if engine == "rules":
         return None, []
     try:
-        return load_model(Path(folder) if folder else None), []
-    except ModelError as error:
+        return require_model(folder), []
+    except InputError as error:
         if folder or engine == "model":
-            raise InputError(
-                f"{os.fspath(folder or 'the shipped model')}: not a usable model: {error}"
-            ) from None
-        return None, [f"Only the rules were used. {error}"]
+            raise
+        return None, [f"Only the rules were used: {error}"]
+
+
+def require_model(folder: PathLike | None) -> Model:
+    try:
+        return load_model(Path(folder) if folder else None)
+    except ModelError as error:
+        raise InputError(
+            f"{os.fspath(folder or 'the shipped model')}: not a usable model: {error}"
+        ) from None

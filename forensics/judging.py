@@ -6,10 +6,10 @@ from typing import Literal
 from gpu_forensics.attempts import Judged
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.vectors import build_vectors
-from gpu_forensics.model_finding import finding_from_model
-from gpu_forensics.models.combiner import contenders, describe_claim, preference
+from gpu_forensics.model_finding import ModelFindings
+from gpu_forensics.models.combiner import ABSTAIN_BELOW, choose
 from gpu_forensics.models.explaining import explain
-from gpu_forensics.models.model import Claim, Model, Prediction
+from gpu_forensics.models.model import Claim, Model
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES
 from gpu_forensics.rules.engine import apply_rules
@@ -17,24 +17,49 @@ from gpu_forensics.rules.finding import Finding
 
 Engine = Literal["both", "rules", "model"]
 
-_EXPLAINED_SUSPECTS = 3
-_MAX_CONFIDENCE = 0.99
+_EXPLAINED_SUSPECTS = 16
 
 
 def judge(launch: Launch, model: Model | None, engine: Engine) -> Judged:
     if model is None:
         return Judged(launch, apply_rules(launch))
-    job, vectors = build_vectors(launch)
+    job, vectors = build_vectors(launch, with_lines=bool(model.manifest.lines))
     candidates = list(vectors)
     prediction = model.predict(job, list(vectors.values()))
+    own = ModelFindings(launch, model, candidates, prediction)
     if engine == "model":
-        claim = prediction.claim
-        finding = finding_from_model(launch, claim, candidates, prediction, checkable_only=False)
-        findings = [replace(finding, strength=prediction.classes[claim[:2]])] if finding else []
+        findings = [
+            replace(
+                own.finding(prediction.claim), strength=prediction.classes[prediction.claim[:2]]
+            )
+        ]
     else:
-        findings = _combined(launch, model, candidates, prediction)
-    suspects = [s for s in findings[0].suspects[:_EXPLAINED_SUSPECTS] if s in vectors]
+        findings = apply_rules(launch)
+        claims = claims_of(findings, candidates)
+        claim, confidence = choose(model, claims, prediction, own.is_checkable)
+        best = findings[claims.index(claim)] if claim.strength else own.finding(claim)
+        findings = [replace(best, strength=confidence), *(f for f in findings if f is not best)]
+        if confidence < ABSTAIN_BELOW and best.fault != "unknown":
+            findings.insert(0, _abstention(findings[0]))
+    suspects = {
+        s for finding in findings for s in finding.suspects[:_EXPLAINED_SUSPECTS] if s in vectors
+    }
     return Judged(launch, findings, {s: explain(model, vectors[s]) for s in suspects})
+
+
+def _abstention(best: Finding) -> Finding:
+    says = f"shows signs too weak or conflicting to name a cause; the likeliest is {best.fault}"
+    return Finding(
+        "abstention",
+        "unknown",
+        "unclear",
+        best.strength,
+        says,
+        best.proofs,
+        best.suspects,
+        anomaly=best.anomaly,
+        could_be=(best.fault,),
+    )
 
 
 def claims_of(findings: list[Finding], candidates: list[Process]) -> list[Claim]:
@@ -57,26 +82,3 @@ def _index(suspect: Process, candidates: list[Process]) -> int | None:
         return candidates.index(suspect)
     on_host = (n for n, other in enumerate(candidates) if other.host == suspect.host)
     return next(on_host, None) if suspect.host and suspect.rank is None else None
-
-
-def _combined(
-    launch: Launch, model: Model, candidates: list[Process], prediction: Prediction
-) -> list[Finding]:
-    findings = apply_rules(launch)
-    claims = claims_of(findings, candidates)
-    weighed = []
-    for claim in contenders(claims, prediction):
-        finding: Finding | None
-        if claim.strength:
-            finding = findings[claims.index(claim)]
-        else:
-            finding = finding_from_model(launch, claim, candidates, prediction, checkable_only=True)
-        if finding:
-            probability = model.probability(describe_claim(claim, claims, prediction))
-            if all(fault != claim.fault for fault, _ in prediction.classes):  # a site's own
-                probability = claim.strength
-            probability = max(probability, finding.strength if finding.decisive else 0)
-            weighed.append((preference(claim, probability), probability, finding))
-    _, probability, best = max(weighed, key=lambda entry: entry[0])
-    confidence = min(probability, _MAX_CONFIDENCE)
-    return [replace(best, strength=confidence), *(f for f in findings if f is not best)]

@@ -8,6 +8,7 @@ from gpu_forensics.features.launch import Launch
 from gpu_forensics.parsers.clock import is_yearless
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
 from gpu_forensics.parsers.hosts import is_plain_name
+from gpu_forensics.phrases import list_ranks
 from gpu_forensics.rules.finding import Finding
 
 _MAYBE_HARDWARE = ("unknown", "cuda_error", "process_crash", "hang_in_transfer", "hang_not_entered")
@@ -17,6 +18,8 @@ _MAX_HOSTS = 64
 
 
 def what_is_missing(launch: Launch, finding: Finding) -> list[str]:
+    if finding.fault == "none" and launch.pace and not (launch.baseline and launch.baseline.pace):
+        return ["A run that was slow from its first step looks healthy; --baseline would show it."]
     if finding.fault == "none" or family_of(finding.fault) == "stop":
         return []
     if not launch.attempt.outputs and not launch.traces:
@@ -52,6 +55,9 @@ def _in_logs(launch: Launch, finding: Finding) -> Iterator[str]:
         yield (
             "Running under probe_lite would record when each rank entered and left each collective."
         )
+    undumped = [rank for rank in launch.attempt.ranks if rank not in launch.traces]
+    if family == "hang" and launch.traces and undumped:
+        yield f"A dump of {list_ranks(undumped)}: each is written on the rank's own host."
     if family == "hang" and not launch.traces:
         yield (
             "TORCH_FR_BUFFER_SIZE=2000 with TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the "

@@ -25,6 +25,10 @@ def notes_on(launch: Launch, finding: Finding) -> list[str]:
             f"Steps went from {slow.before:.3g} s to {slow.after:.3g} s at "
             f"{_place(slow.onset.quote)}; nothing here says why."
         )
+    if (good := launch.baseline) and not launch.has_failed:
+        is_usable = good.pace if launch.pace else good.timeline.course.step_seconds
+        if not is_usable:
+            notes.append("The baseline was not used: it holds no timings of this run's kind.")
     if shift := launch.node.guessed_offset:
         notes.append(
             f"The telemetry fits the job only if the job's clock is {shift / 3600:+g} h from "

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from gpu_forensics.features.wait_graph import Wait
+from gpu_forensics.parsers.collectives import POINT_TO_POINT
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.trace_evidence import Collective
 
@@ -22,13 +23,24 @@ def list_ranks(ranks: Iterable[int]) -> str:
 
 def describe_operation(row: Collective, sized: bool = False) -> str:
     name = f"{row.op or 'collective'} #{row.seq}" if row.seq else row.op or "a collective"
+    if row.op in POINT_TO_POINT:  # its sequence number is that of the collective before it
+        way = "to" if row.op == "send" else "from"
+        name = row.op if row.peer is None else f"{row.op} {way} rank {row.peer}"
     details = [f"size {row.size}" if row.size else "", f"type {row.dtype}" if row.dtype else ""]
     return f"{name} ({', '.join(filter(None, details))})" if sized and any(details) else name
 
 
+def describe_omission(awaited: Collective) -> str:
+    """What the rank that is waited for failed to do."""
+    if awaited.op in POINT_TO_POINT:
+        owed = "recv" if awaited.op == "send" else "send"
+        return f"never issued the {owed} that rank {awaited.rank} waits for"
+    return f"never entered {describe_operation(awaited)}"
+
+
 def describe_wait(wait: Wait) -> str:
     waiters = wait.waiters.keys() - wait.on or wait.waiters.keys()
-    held_up = f" for {list_ranks(wait.on)}" if wait.on else ""
+    held_up = f" for {list_ranks(wait.on)}" if wait.on and wait.example.peer is None else ""
     verb = "waits" if len(waiters) == 1 else "wait"
     return (
         f"{list_ranks(waiters)} {verb}{held_up} in {describe_operation(wait.example)} of group "

@@ -32,6 +32,7 @@ _PRESENT = {
     "node.": "its node recorded {}",
     "gpu.clock_deficit": "its GPU's clock is below its peers'",
     "gpu.extra_heat": "its GPU is hotter than its peers",
+    "line.": "it logged a line that the site's incidents tie to a fault",
     "pace.": "it is slower than its peers in the same role",
     "ras.": "NCCL's status report has it {}",
     "stack.elsewhere": "its stack is outside the collective",

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,8 @@ from gpu_forensics.models.booster import Booster, Matrix, ModelError
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"
-_PARTS = ("ranker.txt", "classifier.txt")
+MANIFEST = "manifest.json"
+_PARTS = ("ranker", "classifier")
 
 
 class Manifest(BaseModel):
@@ -26,6 +28,13 @@ class Manifest(BaseModel):
     classifier_features: list[str]
     classes: list[tuple[str, bool]]  # the fault, and whether anyone is accused
     combiner: dict[str, float] = {}
+    lines: dict[str, str] = {}  # a site's telling lines, and their faults
+    overrules: list[tuple[str, str]] = []  # the rules' fault, and what the site confirmed instead
+    cross_validated: dict[str, bool] = {}  # whether it got each site incident right, unseen
+    figures: dict[str, float] = {}  # on held-out simulated incidents
+
+    def file_of(self, part: str) -> str:
+        return f"{part}-{re.sub('[^0-9a-f]', '', self.checksums.get(part, ''))[:8]}.txt"
 
 
 class Claim(NamedTuple):
@@ -42,6 +51,7 @@ class Claim(NamedTuple):
 class Prediction:
     scores: list[float]  # the ranker's, one for each candidate
     classes: dict[tuple[str, bool], float]
+    taught_faults: frozenset[str] = frozenset()  # those whose telling lines are present
 
     @property
     def top(self) -> int | None:
@@ -65,7 +75,8 @@ class Model:
         scores = rank_candidates(self._ranker, manifest.ranker_features, candidates)
         row = to_matrix([incident_vector(job, candidates, scores)], manifest.classifier_features)
         probabilities = self._classifier.predict(row)[0].tolist()
-        return Prediction(scores, dict(zip(manifest.classes, probabilities, strict=True)))
+        taught = frozenset(fault for name, fault in manifest.lines.items() if name in job)
+        return Prediction(scores, dict(zip(manifest.classes, probabilities, strict=True)), taught)
 
     def probability(self, inputs: Vector) -> float:
         logit = sum(self.manifest.combiner.get(name, 0) * value for name, value in inputs.items())
@@ -79,7 +90,8 @@ class Model:
     def files(self) -> dict[str, str]:
         checksums = {name: _checksum(text) for name, text in self._texts.items()}
         manifest = self.manifest.model_copy(update={"checksums": checksums})
-        return self._texts | {"manifest.json": manifest.model_dump_json(indent=1) + "\n"}
+        parts = {manifest.file_of(part): text for part, text in self._texts.items()}
+        return parts | {MANIFEST: manifest.model_dump_json(indent=1) + "\n"}
 
 
 def to_matrix(vectors: list[Vector], names: list[str]) -> Matrix:
@@ -128,11 +140,11 @@ def _load_shipped() -> Model:
 
 def _load(folder: Path) -> Model:
     try:
-        stored = (folder / "manifest.json").read_text("utf-8")
+        stored = (folder / MANIFEST).read_text("utf-8")
         if _Versioned.model_validate_json(stored).format_version > FORMAT_VERSION:
             raise ModelError("it was made by a newer release; upgrade gpu-forensics")
         manifest = Manifest.model_validate_json(stored)
-        texts = [(folder / name).read_text("utf-8") for name in _PARTS]
+        texts = [(folder / manifest.file_of(part)).read_text("utf-8") for part in _PARTS]
     except OSError as error:
         raise ModelError(f"{Path(error.filename).name}: {error.strerror}") from None
     except (ValidationError, UnicodeDecodeError):
@@ -140,7 +152,9 @@ def _load(folder: Path) -> Model:
     for name, text in zip(_PARTS, texts, strict=True):
         # LightGBM aborts the whole process on some damaged files, so it never sees one.
         if _checksum(text) != manifest.checksums.get(name):
-            raise ModelError(f"{name} is damaged: its checksum differs from the manifest's")
+            raise ModelError(
+                f"{manifest.file_of(name)} is damaged: its checksum differs from the manifest's"
+            )
     return Model(manifest, *texts)
 
 

@@ -92,6 +92,7 @@ class Stack:
     pid: int | None
     rank: int | None = None
     host: str | None = None
+    is_saving: bool = False
 
 
 @dataclass(slots=True)

@@ -1,5 +1,7 @@
 """Pace from a table of durations. They need no synchronised clocks."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,8 +40,7 @@ def pace_from_durations(ops: Operations) -> Pace | None:
     for peers in (stage == value for value in np.unique(stage)):
         excess[peers] = own[peers] - np.nanquantile(own[peers], 0.5, axis=0, method="lower")
 
-    def cite(row: int, column: int) -> Quote:
-        telling = is_compute if compute is not None else is_comm if is_comm.any() else is_step
+    def cite(telling: NDArray[np.bool_], row: int, column: int) -> Quote:
         cell = np.flatnonzero((who == row) & (step == column) & telling)
         return ops.quote(int(rows[cell[np.argmax(duration[cell])] if len(cell) else 0]))
 
@@ -54,7 +55,7 @@ def pace_from_durations(ops: Operations) -> Pace | None:
         seconds,
         excess,
         np.zeros(shape[1]),
-        cite,
+        partial(cite, is_compute if compute is not None else is_comm if is_comm.any() else is_step),
         are_steps_counted=counted,
         compute=compute,
     )
@@ -62,6 +63,7 @@ def pace_from_durations(ops: Operations) -> Pace | None:
     collective = is_comm & ~ops.where_op(lambda name: "send" in name or "recv" in name)[rows]
     pace.is_transfer_measured = bool(collective.any())
     if pace.is_transfer_measured:
+        pace.cite_transfer = partial(cite, collective)
         own_rows, own_who, own_step = rows[collective], who[collective], step[collective]
         _add_shortest(pace, ops, own_rows, own_who, own_step, stage[own_who])
     return pace

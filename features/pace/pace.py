@@ -26,6 +26,7 @@ class Pace:
     bandwidth: dict[str, Floats] = field(default_factory=dict)  # bus GB/s, by kind of collective
     compute: Floats | None = None
     stages: list[int] | None = None
+    cite_transfer: Callable[[int, int], Quote] | None = None  # where `cite` shows compute
 
 
 @dataclass

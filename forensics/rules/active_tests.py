@@ -41,6 +41,12 @@ def active_tests(launch: Launch, seen: Finding) -> Iterator[Finding]:
     ]
     if bad:
         yield _slow_links(launch, bad, transfers, usual)
+    elif seen.fault == "none" and len(transfers) > 1:
+        rates = [result.rate for result in transfers]
+        seen.detail = (
+            f"No one stands out in its {len(rates)} transfer tests, which gave {min(rates):.3g} to "
+            f"{max(rates):.3g} GB/s."
+        )
 
 
 def _hosts(launch: Launch, result: Measurement) -> frozenset[str]:
@@ -102,9 +108,10 @@ def _slow_links(
         # A bad member's partners each fail once; were they bad, they would fail with others too.
         guilty = [m for m in guilty if spoiled[m] == spoiled[guilty[0]]]
         if len(guilty) == 1 and 2 * spoiled[guilty[0]] >= len(sets):
-            is_rank = isinstance(guilty[0], int)
+            member = guilty[0]
+            is_rank = isinstance(member, int)
             finding.suspects = [
-                launch.attempt.ranks[guilty[0]] if is_rank else launch.host(guilty[0])
+                launch.attempt.ranks[member] if isinstance(member, int) else launch.host(member)
             ]
             finding.blame, finding.strength = "rank" if is_rank else "host", 0.86
             finding.says = (

@@ -27,55 +27,45 @@ _MEANINGS = {
 }
 
 
+_ASK_AGAIN = (
+    "A running job shows such differences too. Take a second report a minute later: it hangs only "
+    "if the counts have not moved."
+)
+
+
 def ras_report(launch: Launch) -> Iterator[Finding]:
     outliers = launch.attempt.traces.outliers
     for state, (fault, strength, says, lookalikes) in _MEANINGS.items():
-        if own := [outlier for outlier in outliers if outlier.state == state]:
-            suspects = list(
-                dict.fromkeys(
-                    _process(launch, o) for o in sorted(own, key=lambda o: (o.rank is None, -o.gap))
-                )
-            )
-            suspects = [s for s in suspects if s.rank not in launch.graph.waiting_in]
-            if not suspects:
-                continue
-            if (
-                state == "behind"
-                and max(o.gap for o in own) < 2
-                and not launch.hung
-                and len({o.quote.file for o in own}) < 2
-            ):
-                strength = 0.5  # a running job shows small differences too
-            proofs = [Proof(o.quote, f"NCCL's report names it as {o.state}") for o in own[:3]]
-            yield _accusing(
-                launch,
-                Finding(
-                    "ras_report",
-                    fault,
-                    "rank",
-                    strength,
-                    says,
-                    proofs,
-                    suspects,
-                    could_be=lookalikes,
-                ),
-            )
-            return
-    if outliers:
-        says = "has ranks that NCCL's report sets apart, but they are not the ones holding it up"
-        yield Finding(
-            "ras_report",
-            "unknown",
-            "unclear",
-            0.45,
-            says,
-            [
-                Proof(
-                    outliers[0].quote,
-                    f"this rank is {outliers[0].state.replace('error', 'reporting an error')}",
-                )
-            ],
+        own = sorted(
+            (o for o in outliers if o.state == state), key=lambda o: (o.rank is None, -o.gap)
         )
+        named = dict.fromkeys(_process(launch, outlier) for outlier in own)
+        suspects = [s for s in named if s.rank not in launch.graph.waiting_in]
+        if not suspects:
+            continue
+        proofs = list(map(_named_by_nccl, own[:3]))
+        finding = Finding(
+            "ras_report", fault, "rank", strength, says, proofs, suspects, could_be=lookalikes
+        )
+        is_snapshot = not launch.hung and len({o.quote.file for o in own}) < 2
+        if state == "behind" and is_snapshot:
+            finding.advice = _ASK_AGAIN
+            if own[0].gap < 2:
+                finding.strength = 0.5
+            if own[0].gap <= 2 and len({suspect.host for suspect in suspects}) > 1:
+                break
+        yield _accusing(launch, finding)
+        return
+    if outliers:
+        says = "shows no rank that the others must be waiting for, by NCCL's status report"
+        proofs = [_named_by_nccl(outliers[0])]
+        yield Finding("ras_report", "unknown", "unclear", 0.45, says, proofs, advice=_ASK_AGAIN)
+
+
+def _named_by_nccl(outlier: Outlier) -> Proof:
+    state = outlier.state.replace("error", "reporting an error")
+    gap = f"{count(outlier.gap, 'operation')} " if outlier.gap else ""
+    return Proof(outlier.quote, f"by NCCL's report this process is {gap}{state}")
 
 
 def _process(launch: Launch, outlier: Outlier) -> Process:
@@ -88,7 +78,7 @@ def _accusing(launch: Launch, finding: Finding) -> Finding:
     pids = {suspect.pid for suspect in finding.suspects}
     if len(hosts) > 1:
         finding.blame, finding.strength = "unclear", finding.strength * 0.8
-        finding.says = f"has processes on {len(hosts)} hosts of which each {finding.says}"
+        finding.says = f"has a process on each of {len(hosts)} hosts that {finding.says}"
     elif len(pids) > 3 and (host := finding.suspects[0].host):
         finding.blame, finding.suspects = "host", [launch.host(host), *finding.suspects]
         finding.fault = "node_down" if finding.fault == "process_crash" else finding.fault
@@ -105,9 +95,16 @@ def stacks(launch: Launch) -> Iterator[Finding]:
     witness = Proof(waiting[0].quote, f"{count(len(waiting), 'stack')} wait in a collective")
     if elsewhere := [stack for stack in seen if not stack.waits_in]:
         says = f"stands in {elsewhere[0].where}, and its peers wait for it"
-        yield _from_stacks(
+        finding = _from_stacks(
             launch, elsewhere, "hang_not_entered", says, witness, 2 * len(elsewhere) <= len(seen)
         )
+        if elsewhere[0].is_saving and not launch.hung:
+            finding.strength *= 0.7
+            finding.advice = (
+                "The checkpoint may only be slow. Take the stacks again in a few minutes; if they "
+                "are the same, check its file system."
+            )
+        yield finding
         return
     kinds = Counter(stack.waits_in for stack in waiting if stack.waits_in != "a collective")
     odd = [stack for stack in waiting if kinds.get(stack.waits_in) == 1]

@@ -22,7 +22,7 @@ def slow(launch: Launch, seen: Finding) -> Iterator[Finding]:
     if pace and found:
         finding = _EXPLAINERS[found.kind](launch, pace, found)
         finding.anomaly, finding.detail = finding.fault, _cost(pace, found)
-        finding.notes += _bandwidths(pace, found)
+        finding.notes += [] if finding.fault == "slow_compute" else _bandwidths(pace, found)
         finding.strength = (
             max(finding.strength, 0.5) if seen.fault != "time_limit" else finding.strength * 0.9
         )
@@ -54,7 +54,7 @@ def _cost(pace: Pace, found: Slowness) -> str:
     )
     return (
         f"{when}, {how_often} take {found.slow_seconds:.3g} s instead of "
-        f"{found.usual_seconds:.3g} s, which cost {lost:.0%} of the run."
+        f"{found.usual_seconds:.3g} s, which cost {lost:.0%} of all the time recorded."
     )
 
 
@@ -98,7 +98,7 @@ def _transfer(launch: Launch, pace: Pace, found: Slowness) -> Finding:
         "unclear",
         strength,
         "is slowed by its transfers",
-        [Proof(pace.cite(0, column), note)],
+        [Proof((pace.cite_transfer or pace.cite)(0, column), note)],
         could_be=("slow_compute",),
     )
     hosts = _common_to_slow_groups(launch, pace, found)

@@ -2,10 +2,12 @@
 
 import io
 
+from gpu_forensics.attempts import Judged, decide
 from gpu_forensics.datasets.labels import Label
-from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.launch import launches_of
 from gpu_forensics.features.vectors import build_vectors
 from gpu_forensics.judging import claims_of
+from gpu_forensics.model_finding import Signs
 from gpu_forensics.models.examples import Example
 from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.devices import bus_id
@@ -24,9 +26,11 @@ def evidence_from(files: dict[str, bytes]) -> Evidence:
     return join_files([parse(stream, vocabulary) for stream in streams], Bounds())
 
 
-def example_from(evidence: Evidence, label: Label) -> Example:
-    launch = Launch(evidence.attempts[-1], evidence)
-    job, vectors = build_vectors(launch)
+def example_from(evidence: Evidence, label: Label, with_lines: bool) -> Example:
+    # The launch that a verdict would be about: not one that finished after a restart, say.
+    judged, _ = decide([Judged(launch, apply_rules(launch)) for launch in launches_of(evidence)])
+    job, vectors = build_vectors(judged.launch, with_lines)
+    signs = Signs(judged.launch)
     return Example(
         faults=label.faults,
         accused=label.blame in ACCUSING_BLAMES,
@@ -34,7 +38,9 @@ def example_from(evidence: Evidence, label: Label) -> Example:
         job=job,
         candidates=list(vectors.values()),
         guilty=[_is_guilty(process, label) for process in vectors],
-        claims=claims_of(apply_rules(launch), list(vectors)),
+        claims=claims_of(judged.findings, list(vectors)),
+        shown=sorted(signs.faults),
+        checkable=[process in signs.proofs for process in vectors],
     )
 
 

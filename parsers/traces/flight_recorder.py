@@ -149,7 +149,8 @@ class _Dump:
             group, pending = _group(entry), self._is_pending(entry)
             if pending and _is_pairwise(entry) and group in kept:
                 continue  # a later operation of its group finished, so it did too
-            if pending or (kept.get(group, 0) < _KEPT_OF_A_GROUP and not _is_pairwise(entry)):
+            is_kept = kept.get(group, 0) < _KEPT_OF_A_GROUP and not _is_pairwise(entry)
+            if pending or is_kept or not rows:
                 # gloo retires an operation that failed just like one that worked.
                 done = False if pending else None if self._is_gloo and not rows else True
                 rows.append(self._row(entry, done, with_frames=pending or not rows))

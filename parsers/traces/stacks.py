@@ -5,6 +5,7 @@ Thread 688514 (idle): "MainThread"
 """
 
 import re
+from dataclasses import replace
 
 from gpu_forensics.parsers.collectives import operation_name
 from gpu_forensics.parsers.evidence import ParsedFile
@@ -15,6 +16,7 @@ from gpu_forensics.parsers.traces.frames import user_frame
 _PROCESS = re.compile(r"Process (\d{1,9}): ")
 _THREAD = re.compile(r'Thread (0x[0-9A-Fa-f]+|\d{1,9}) \([\w+]+\)(?:: "(.*)")?')
 _FRAME = re.compile(r"\s+(\S+) \((.+?)(?::(\d+))?\)\s*$")
+_CHECKPOINTING = re.compile(r"serialization\.py|checkpoint|safetensors")
 _LAUNCHERS = ("elastic/agent", "deepspeed/launcher", "_utils/worker.py")
 # The CPU runs ahead of the GPU, so a rank often waits for a collective at its next synchronisation.
 _SYNCHRONISING = ("synchronize", "_engine_run_backward", "backward", "item", "wait_tensor")
@@ -42,8 +44,7 @@ def read_stacks(lines: list[Line], parsed: ParsedFile) -> bool:
             stack = _describe(frames, parsed.name)
             rank = int(named[-1]) if named and len(threads) == len(owners) == 1 else None
             parsed.traces.stacks += (
-                Stack(stack.quote, stack.waits_in, stack.where, own, rank, line.host)
-                for line, own in owners
+                replace(stack, pid=own, rank=rank, host=line.host) for line, own in owners
             )
     return found
 
@@ -58,4 +59,8 @@ def _describe(frames: list[tuple[Line, re.Match[str]]], file: str) -> Stack:
         return Stack(frames[0][0].quote(file), "a collective", where, None)
     if any("dataloader.py" in frame[2] for _, frame in frames):
         where = f"its data loader, from {where}"
+    if any("save" in frame[1] and _CHECKPOINTING.search(frame[2]) for _, frame in frames):
+        return Stack(
+            own[0].quote(file), None, f"a checkpoint write, from {where}", None, is_saving=True
+        )
     return Stack(own[0].quote(file), None, where, None)

@@ -13,7 +13,7 @@ from gpu_forensics.models.model import SHIPPED, Claim, Prediction
 from gpu_forensics.training.shipped import build
 
 
-@pytest.mark.parametrize("name", ["ranker.txt", "classifier.txt"])
+@pytest.mark.parametrize("name", [path.name for path in SHIPPED.glob("*.txt")])
 def test_c_library_predicts_as_the_python_package_does(name):
     theirs = lightgbm.Booster(model_file=SHIPPED / name)
     rows = np.random.default_rng(0).choice([0, 0, 0.5, 1, np.nan], (20, theirs.num_feature()))
@@ -34,7 +34,7 @@ def test_model_decides_only_among_weak_or_close_findings():
 
 
 def test_freshly_built_model_loads_and_works(tmp_path):
-    build(tmp_path / "model", training=230, calibration=70)
+    build(tmp_path / "model", splits={"training": 280, "calibration": 70, "held_out": 10})
     assert answer(run(tmp_path / "run", OOM_RUN, model=tmp_path / "model")) == (
         "gpu_oom",
         "rank",
@@ -45,13 +45,13 @@ def test_freshly_built_model_loads_and_works(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "complaint"),
     [
-        ("ranker.txt", "tree\n", "ranker.txt is damaged"),
+        ("ranker-*.txt", "tree\n", "ranker-.* is damaged"),
         ("manifest.json", "{", "damaged"),
         ("manifest.json", json.dumps({"format_version": 99}), "newer release"),
     ],
 )
 def test_unusable_model_is_refused_clearly(tmp_path, name, text, complaint):
     folder = shutil.copytree(SHIPPED, tmp_path / "model")
-    (folder / name).write_text(text)
+    next(folder.glob(name)).write_text(text)
     with pytest.raises(InputError, match=complaint):
         run(tmp_path / "run", OOM_RUN, model=folder)

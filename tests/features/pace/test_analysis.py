@@ -104,3 +104,14 @@ def test_telemetry_explains_the_straggler(tmp_path):
         tmp_path, {"t.csv": as_csv(timings(late(3))), "gpus.json": prometheus(readings(overheats))}
     )
     assert (*answer(verdict), verdict.anomaly) == ("gpu_throttle", "rank", 3, "slow_compute")
+
+
+def test_baseline_without_timings_is_said_to_be_unused(tmp_path):
+    good = write(tmp_path / "good", {"job.log": ["starting up"]})
+    verdict = run(tmp_path / "run", {"t.csv": as_csv(timings())}, baseline=good)
+    assert any("baseline was not used" in note for note in verdict.notes)
+
+
+def test_slow_transfer_is_cited_by_a_collective(tmp_path):
+    verdict = run(tmp_path, {"t.csv": as_csv(timings(transfer=slow_groups("abcd")))})
+    assert "all_reduce" in verdict.evidence[0].text

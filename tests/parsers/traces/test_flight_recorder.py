@@ -94,3 +94,34 @@ def test_pickle_that_asks_for_a_class_is_refused_and_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
     assert "was not loaded" in verdict.inputs[0].problems[0]
     assert answer(verdict) == ("hang_not_entered", "rank", 5)
+
+
+def test_dumps_of_one_host_alone_accuse_no_one(tmp_path):
+    waiting = {"process_group": ("0", ""), "collective_seq_id": 1}
+    verdict = run(tmp_path, saved({r: dump(r, 42, stuck=True, **waiting) for r in range(2)}))
+    assert (verdict.blame, verdict.suspects) == ("unclear", [])
+    assert any("dump of ranks 2-7" in line for line in verdict.missing)
+
+
+def pipeline(*last_operations):
+    def own(rank, name, stuck):
+        pair = {"profiling_name": f"nccl:{name}", "is_p2p": True, "process_group": ("0", "")}
+        return dump(rank, 41, stuck=stuck, **pair)
+
+    return saved({r: own(r, *last) for r, last in enumerate(last_operations)})
+
+
+def test_pipeline_is_followed_to_the_rank_that_owes_a_send(tmp_path):
+    files = pipeline(
+        ("recv 0<-1", True), ("recv 1<-2", True), ("recv 2<-1", False), ("recv 3<-2", True)
+    )
+    verdict = run(tmp_path, files)
+    assert answer(verdict) == ("hang_not_entered", "rank", 2)
+    assert "never issued the send" in verdict.summary
+    assert "rank 0 waits in recv from rank 1 of group 0" in verdict.wait_chain
+
+
+def test_two_ranks_that_send_to_each_other(tmp_path):
+    verdict = run(tmp_path, pipeline(("send 0->1", True), ("send 1->0", True), ("recv 2<-1", True)))
+    assert answer(verdict) == ("hang_inconsistent", "job")
+    assert "ranks 0-1" in verdict.summary

@@ -119,3 +119,13 @@ def test_active_check_isolates_a_slow_gpu_or_link(tmp_path):
     assert verdict(1, None) == ("slow_compute", "rank", 1)
     assert verdict(None, 2) == ("slow_network", "rank", 2)
     assert verdict(None, None) == ("none", "nobody")
+
+
+def test_ras_counts_of_a_running_job_ask_for_a_second_report(tmp_path):
+    behind = [
+        f"  Rank {r} has launched up to operation 63 -- GPU 0 managed by process {r} on node n{r}"
+        for r in (1, 5)
+    ]
+    verdict = run(tmp_path, [*RAS, *behind])
+    assert answer(verdict) == ("unknown", "unclear")
+    assert "second report" in verdict.actions[0].text

@@ -1,0 +1,63 @@
+"""What is kept of a run's files, so that it can be learnt from after they are deleted."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+
+from gpu_forensics.parsers.errors import InputError, RefusedError
+from gpu_forensics.parsers.evidence import Event, Evidence, ParsedFile
+from gpu_forensics.parsers.formats import LOG, NOT_READ
+from gpu_forensics.parsers.joblog.blocks import read_blocks
+from gpu_forensics.parsers.sources import find_sources
+from gpu_forensics.parsers.unpack import Budget, Stream, unpack
+
+_WHOLE_LOG_BYTES = 2 << 20
+_OTHER_FILE_BYTES = 64 << 20
+_BEFORE_AN_EVENT, _AFTER_AN_EVENT = 80, 10  # lines; enough for a traceback
+
+
+def take_excerpts(
+    paths: Sequence[str | os.PathLike[str]], evidence: Evidence
+) -> tuple[dict[str, bytes], list[str]]:
+    """Raw text and files by name, and the names of those too large to keep."""
+    parsed = {file.name: file for file in evidence.files if file.format not in NOT_READ}
+    kept = {file.name: b"" for file in evidence.files if file.format == "empty"}
+    for stream in _streams(paths):
+        file = parsed.get(stream.name)
+        if file and (
+            whole := stream.whole_if_under(
+                _WHOLE_LOG_BYTES if file.format == LOG else _OTHER_FILE_BYTES
+            )
+        ):
+            kept[file.name] = whole
+        elif file and file.format == LOG:
+            kept[file.name] = _lines_that_mattered(stream, file)
+    return kept, sorted(parsed.keys() - kept.keys())
+
+
+def _streams(paths: Sequence[str | os.PathLike[str]]) -> Iterator[Stream]:
+    for source in find_sources(paths):
+        if source.path is None:
+            raise InputError("standard input cannot be labelled; save it to a file first")
+        try:
+            with source.path.open("rb") if not source.problem else io.BytesIO() as file:
+                yield from unpack(
+                    Stream(source.name, file.read, seekable=file), Budget.for_size(source.size)
+                )
+        except (OSError, RefusedError):
+            continue  # the diagnosis has listed it already
+
+
+def _lines_that_mattered(stream: Stream, file: ParsedFile) -> bytes:
+    wanted: set[int] = set()
+    for row in (row for table in file.rows.tables() for row in table):
+        wanted.add(row.line)
+        if isinstance(row, Event):
+            wanted.add(row.last_line)
+            if row.signature.role != "fact":
+                wanted.update(range(row.line - _BEFORE_AN_EVENT, row.line + _AFTER_AN_EVENT))
+    lines: list[bytes] = []
+    for block in read_blocks(stream.read, []):
+        numbers = wanted.intersection(range(block.first_line, block.first_line + len(block)))
+        lines += (block.line(number - block.first_line)[-20_000:] for number in sorted(numbers))
+    return b"\n".join([*lines, b""])

@@ -1,0 +1,56 @@
+"""An evaluation, for the terminal."""
+
+from typing import Any
+
+from gpu_forensics.reports.plain import printable
+
+_PLOT_WIDTH = 40
+
+
+def render_evaluation(result: dict[str, Any]) -> str:
+    basis = ", ".join(f"{count} {name}" for name, count in result["basis"].items())
+    lines = [f"{result['cases']} cases ({basis}). Intervals are 95%.", ""]
+    lines.append(_row("", ["right", "top-1", "top-3", "false accusations"]))
+    lines += [
+        _row(method, list(map(_share, own.values()))) for method, own in result["methods"].items()
+    ]
+    lines += ["", _row("By labelled fault", ["right", "taken for"])]
+    for fault, share in result["by_fault"].items():
+        said = ", ".join(f"{name} {count}" for name, count in result["confusion"][fault].items())
+        lines.append(_row(fault, [_share(share), said]))
+    lines += [
+        "",
+        f"Calibration (error {result['calibration_error']}): | confidence, o share right, - "
+        "its interval",
+    ]
+    lines += [
+        f"  {b['confidence']:.2f}  0[{_plot(b)}]1  {b['count']}/{b['of']}"
+        for b in result["calibration"]
+    ]
+    for title in ("wrong", "problems"):
+        lines += (
+            ["", title.capitalize(), *(f"  {item}" for item in result[title][:20])]
+            if result[title]
+            else []
+        )
+    return "\n".join(map(printable, lines)) + "\n"
+
+
+def _row(name: str, cells: list[str]) -> str:
+    return (f"{name:23}" + "".join(f"{cell:21}" for cell in cells)).rstrip()
+
+
+def _share(share: dict[str, Any]) -> str:
+    low, high = share["interval"]
+    return f"{share['count']}/{share['of']} ({100 * low:.0f}-{high:.0%})" if share["of"] else "-"
+
+
+def _plot(point: dict[str, Any]) -> str:
+    low, high, said, right = (
+        round(x * _PLOT_WIDTH)
+        for x in (*point["interval"], point["confidence"], point["count"] / point["of"])
+    )
+    return "".join(
+        "o" if n == right else "|" if n == said else "-" if low <= n <= high else " "
+        for n in range(_PLOT_WIDTH + 1)
+    )

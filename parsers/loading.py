@@ -35,6 +35,7 @@ def load_evidence(
 
 
 def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
+    files = sorted(files, key=lambda file: file.name)
     node, traces = NodeRows(), TraceRows()
     for file in files:
         traces.extend(file.traces)

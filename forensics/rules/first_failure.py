@@ -1,5 +1,6 @@
 """Errors that are causes: whose they are, or that they are everyone's."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -36,7 +37,9 @@ def first_failure(launch: Launch) -> Iterator[Finding]:
 def _lead(group: list[Trouble]) -> Trouble:
     top = max(trouble.strength for trouble in group)
     best = {t.event: t for t in group if t.strength >= top - 0.011}
-    direct = [event for event in best if not event.relayed] or list(best)
+    # Where the files do not order two errors, their names must not either.
+    events = sorted(best, key=lambda event: (event.time or math.inf, event.process.rank or 0))
+    direct = [event for event in events if not event.relayed] or events
     final = [event for event in direct if event.from_top or event.origin.rank is not None]
     return best[earliest(final or direct) or direct[0]]
 

@@ -76,6 +76,7 @@ class Matcher:
         """Line, literal, end and weight. Of a known flood, only its last hit in the block."""
         literals, ends = (np.array(x, np.int64) for x in self._catalogue.find_literals(block.data))
         lines = np.searchsorted(block.offsets, ends - 1, side="right") - 1
+        lines = np.minimum(lines, len(block) - 1)  # a literal's last space may be the padding's
         table = np.column_stack((lines, literals, ends, np.ones_like(lines)))
         if len(table) > 10 * _FLOOD_REPEATS:
             keys, last, groups, sizes = group_keys(labels.writer[lines] << 16 | literals)

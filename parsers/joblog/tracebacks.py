@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpu_forensics.parsers.catalogue import TRACEBACK
-from gpu_forensics.parsers.joblog.blocks import Block
+from gpu_forensics.parsers.joblog.blocks import Block, Ints
 from gpu_forensics.parsers.joblog.writers import Labels
 
 HEADER = TRACEBACK.encode()
@@ -15,6 +15,7 @@ _MAX_LINES = 600
 _MAX_STRAY_LINES = 12
 _MAX_TANGLED_LINES = 100_000
 _ERROR = re.compile(rb"[\w.]+(?:Error|Exception)(?:: |\s*$)")
+_WARNING = re.compile(rb"[\w.]+Warning: ")
 _FRAME = re.compile(rb'File "([^"]+)", line (\d+)(?:, in (\S+))?')
 _LIBRARY = re.compile(rb"-packages/|/lib/python\d|^<|/bin/")
 _EXCEPTION = re.compile(
@@ -36,6 +37,7 @@ class Traceback:
     where: str | None = None
     from_top: bool = False
     lines: int = 0
+    frames: int = 0
     stray_lines: int = 0
 
 
@@ -102,6 +104,8 @@ class Tracebacks:
                 break
             if frame := _FRAME.search(message):
                 _note_frame(traceback, frame)
+            elif _WARNING.match(message) and _goes_on(block, labels, own[own > line][:3]):
+                continue  # another thread's, unless warnings were made errors
             elif traceback.lines > 1 and (_ERROR if traceback.stray_lines else _EXCEPTION).match(
                 message
             ):
@@ -119,9 +123,15 @@ class Tracebacks:
             self._tangled[writer].append(block.first_line + start)
 
 
+def _goes_on(block: Block, labels: Labels, following: Ints) -> bool:
+    texts = (block.line(line)[labels.prefix[line] :] for line in following.tolist())
+    return any(text.startswith((b"  File", b"    ")) or _ERROR.match(text) for text in texts)
+
+
 def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:
     traceback.survived |= frame[3] in _SURVIVED_FRAME
-    if traceback.lines == 1:
+    traceback.frames += 1
+    if traceback.frames == 1:
         traceback.from_top = frame[3] in (b"<module>", b"_run_module_as_main", b"_bootstrap")
     if not _LIBRARY.search(frame[1]):
         function = b" in " + frame[3] if frame[3] else b""

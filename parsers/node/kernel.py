@@ -22,7 +22,7 @@ from gpu_forensics.parsers.quoting import quote
 from gpu_forensics.parsers.signature import Signature
 
 KERNEL_LINE = re.compile(
-    rb"(?m)^(?:[\w.-]+: )?(?:\w+ *:\w+ *: |<\d>)?(?:\[ *\d+\.\d{6}\]"
+    rb"(?m)^(?:[\w.-]+: )?(?:\w+ *:\w+ *: |<\d>)?(?:\[ *\d{1,9}\.\d{6}\]"  # ten digits are a date
     rb"|\[\w{3} \w{3} +\d+ [\d:]{8} \d{4}\] "
     rb"|\d+,\d+,\d+,[-c+];|[\d-]{10}T[\d:]{8},\d{6}[+-]|.{0,80}\bkernel: |NVRM: "
     rb"|\[\w{3} \d\d \d{4} [\d:]{8}\] \[\w+\] \[tid"

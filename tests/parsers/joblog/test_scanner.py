@@ -2,7 +2,7 @@ import io
 import json
 
 import pytest
-from logs import ECC, OOM_RUN, answer, init, nccl, run, steps, traceback
+from logs import ECC, OOM, OOM_RUN, answer, init, nccl, run, steps, traceback
 
 from gpu_forensics.parsers.formats import Vocabulary, parse
 from gpu_forensics.parsers.unpack import Stream
@@ -85,3 +85,19 @@ def test_each_writer_keeps_its_last_lines():
 def test_progress_styles(line, expected):
     (row,) = scan([line, "save_steps: 500", "--train-iters 1000"]).progress
     assert (row.step, row.total, row.seconds, row.loss) == expected
+
+
+def test_warning_inside_a_traceback_is_not_what_it_raised(tmp_path):
+    lines = traceback(OOM)
+    lines.insert(2, "UserWarning: TypedStorage is deprecated")
+    assert run(tmp_path, lines).fault == "gpu_oom"
+    assert "raised UserWarning" in run(tmp_path, traceback("UserWarning: made fatal")).summary
+
+
+def test_file_cut_at_the_end_of_a_literal(tmp_path):
+    assert run(tmp_path, {"job.log": "node0:1:1 [0] NCCL WARN"}).fault == "unknown"
+
+
+def test_epoch_stamps_do_not_make_a_kernel_log(tmp_path):
+    lines = [f"0: [1740830400.00000{n}] [node0:7:0] UCX DEBUG loaded" for n in range(9)]
+    assert run(tmp_path, lines).inputs[0].format == "log"

@@ -9,6 +9,7 @@ from gpu_forensics.parsers.evidence import Attempt, Event, ParsedFile, Progress,
 
 _ATTEMPT_FOLDER = re.compile(r"(.*)(?:^|/)attempt_(\d+)/")
 _JOB_FILE = re.compile(r"(?:slurm[-_.]?(\d+)[^/]*|[-_.](\d{4,})\.(?:out|err)|\.[oe](\d{4,}))$")
+_MPI_LAST_WORDS = ("mpi.noticed", "mpi.exit_code", "hydra.exit_code", "jsrun.exit")
 _STEPS_OF_A_RESTART = 5
 _STEPS_OF_A_NEW_LAUNCH = 20
 _CLOCK_SLACK = 120.0  # seconds by which hosts' clocks and buffered output may disagree
@@ -141,7 +142,13 @@ class _Reading:
         if signature.role in ("exit", "stop") or signature.marks or row.relayed:
             self.last_exit_line, self.steps_after_end = row.line, 0
         self.restarting |= is_restarted_failure or signature.marks == "restart"
-        self.summed_up |= signature.topic == "summary"
+        self.summed_up |= _is_last_word(row)
+
+
+def _is_last_word(event: Event) -> bool:
+    """A launcher prints these once it has passed on all of its workers' output."""
+    signature = event.signature
+    return signature.topic == "summary" or signature.id in _MPI_LAST_WORDS
 
 
 def _is_agent_failure(event: Event) -> bool:

@@ -13,6 +13,12 @@ LAUNCHERS = (
     "mpirun",
     "deepspeed",  # over pdsh when there are several hosts
     "kubernetes",  # torchrun in pods, one file for each
+    "docker",  # torchrun in a container on each host, as the json-file driver records it
+    "accelerate",  # torchrun's agent under another name, one file for each host
+    "mpiexec",  # MPICH's Hydra
+    "pals",  # Cray's mpiexec, under PBS
+    "jsrun",  # under LSF
+    "ray",  # the log of Ray Train's driver
 )
 
 PIDS_PER_ATTEMPT = 640
@@ -64,8 +70,9 @@ class Capture:
     nccl_collectives: bool
     error_files: bool  # the entry point has torchrun's @record
     split_streams: bool
-    task_labels: bool  # srun --label or mpirun --tag-output
+    task_labels: bool  # srun --label, or what an MPI launcher has for it
     tee: bool
+    deduplicated: bool  # Ray folds lines that several workers print
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,11 @@ class Job:
 
     @property
     def uses_torchrun(self) -> bool:
-        return "torchrun" in self.launcher or self.launcher == "kubernetes"
+        return "torchrun" in self.launcher or self.launcher == "accelerate" or self.in_containers
+
+    @property
+    def in_containers(self) -> bool:
+        return self.launcher in ("kubernetes", "docker")
 
     @property
     def uses_srun(self) -> bool:

@@ -106,7 +106,9 @@ class _Reading:
 
     def _is_bare_kill(self) -> bool:
         """Anyone can send SIGKILL; only a word about memory points to the OOM killer."""
-        killed = self.symptom.ending == "signal" and self.symptom.signal == 9
+        # Ray reports every signal in the same words.
+        maybe_sigkill = self.symptom.signal == 9 or self.run.job.launcher == "ray"
+        killed = self.symptom.ending == "signal" and maybe_sigkill
         return killed and self._any(Shows.EXIT) and not self._any(Shows.CAUSE)
 
     def _showing(self, shows: Shows) -> list[Clue]:

@@ -24,6 +24,7 @@ _SITE_PACKAGES = (
 _SCRIPTS = ("/workspace/train.py", "/srv/llm/pretrain.py", "/app/finetune.py", "/code/main.py")
 _NEEDS_SEVERAL_HOSTS = ("net_link", "net_setup", "node_down", "slow_network", "slow_mixed")
 _NEEDS_CUDA = ("gpu_oom", "cuda_error")
+_STOP_AT_ONCE = ("mpirun", "mpiexec", "pals", "jsrun", "ray")
 _JANUARY_2024 = 1_704_067_200
 _DAY = 86_400
 
@@ -45,7 +46,7 @@ def plan_job(rng: Random, fault: str, ranks: int, layout: str | None, launcher: 
         layout=layout,
         launcher=launcher,
         scheduler=_scheduler(rng, fault, launcher),
-        stops_on_first_exit=launcher == "mpirun"
+        stops_on_first_exit=launcher in _STOP_AT_ONCE
         or (launcher.startswith(("srun", "deepspeed")) and rng.random() < 0.45),
         hosts=hosts,
         workers=_start_workers(rng, hosts, launcher),
@@ -103,8 +104,10 @@ def _parallel_sizes(rng: Random, layout: str, ranks: int, per_host: int) -> tupl
 def _scheduler(rng: Random, fault: str, launcher: str) -> Literal["", "slurm", "pbs", "lsf"]:
     if launcher.startswith("srun"):
         return "slurm"
-    if launcher == "kubernetes":
+    if launcher in ("kubernetes", "docker"):
         return ""
+    if launcher in ("pals", "jsrun"):
+        return "pbs" if launcher == "pals" else "lsf"
     if fault in ("time_limit", "preempted") or rng.random() < 0.4:
         return rng.choice(("slurm", "slurm", "pbs", "lsf"))
     return ""
@@ -115,9 +118,9 @@ def _capture(rng: Random, launcher: str, on_gloo: bool) -> Capture:
     task_labels, tee = False, False
     if launcher == "srun_torchrun_labelled":
         task_labels, tee = rng.choice(((True, True), (True, False), (False, True)))
-    elif launcher in ("srun", "mpirun"):
+    elif launcher in ("srun", "mpirun", "mpiexec", "pals"):
         task_labels = rng.random() < 0.55
-    elif launcher in ("torchrun", "kubernetes"):
+    elif launcher in ("torchrun", "kubernetes", "docker", "accelerate"):
         tee = rng.random() < 0.15
     return Capture(
         nccl_debug="INFO" if verbosity < 0.17 else "WARN" if verbosity < 0.4 else "",
@@ -126,4 +129,5 @@ def _capture(rng: Random, launcher: str, on_gloo: bool) -> Capture:
         split_streams=rng.random() < 0.3,
         task_labels=task_labels,
         tee=tee,
+        deduplicated=launcher == "ray" and rng.random() < 0.7,
     )

@@ -80,7 +80,7 @@ def _job_stop(rng: Random, job: Job, story: Story, first_death: float) -> float:
             )
         return story.onset + (rng.uniform(300, 900) if symptom.ending == "finish" else 0.5)
     stop = first_death + rng.uniform(5.5, 9) if job.stops_on_first_exit else inf
-    watched = job.scheduler == "slurm" or job.launcher in ("mpirun", "deepspeed")
+    watched = job.scheduler == "slurm" or job.launcher in ("mpirun", "deepspeed", "ray")
     if symptom.notice == "node_failure" and watched:
         return min(stop, story.onset + rng.uniform(60, 330))
     return stop

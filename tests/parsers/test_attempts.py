@@ -77,3 +77,9 @@ def test_restart_that_only_standard_output_shows(tmp_path):
     }
     verdict = run(tmp_path, files)
     assert (verdict.outcome, *answer(verdict)) == ("degraded", "gpu_oom", "rank", 1)
+
+
+def test_training_after_an_mpi_launchers_last_word_is_a_new_launch(tmp_path):
+    failed = [*traceback("KeyError: 'x'"), "=   PID 4242 RUNNING AT n2", "=   EXIT CODE: 1"]
+    verdict = run(tmp_path, [*failed, *steps(100)])
+    assert [a.outcome for a in verdict.attempts] == ["failed", "healthy"]

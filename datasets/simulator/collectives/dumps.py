@@ -4,6 +4,7 @@ from random import Random
 
 from ..sighting import Sighting, Written
 from ..spread import Run
+from .gloo import GlooRecorder
 from .history import History, Operation
 from .recorder import Recorder
 from .standstill import culprits_entered, culprits_live, is_blocked, is_partial, witnesses
@@ -13,7 +14,7 @@ _DAY = 86_400
 
 def write_dumps(rng: Random, run: Run) -> Written:
     job = run.job
-    recorder = Recorder(rng, job)
+    recorder = (GlooRecorder if job.backend == "gloo" else Recorder)(rng, job)
     history = History(rng, run, recorder.capacity)
     default = "comm_lib_trace_rank_" if job.torch >= (2, 13) else "nccl_trace_rank_"
     prefix = rng.choice((default, f"traces/{default}", "{host}/" + default, "fr/dump_", "rank"))
@@ -59,9 +60,11 @@ def _read(run: Run, intact: set[int]) -> list[Sighting]:
     if not is_blocked(run) or not intact - story.culprits:
         return []
     heard, own = near & intact, story.culprits & intact
+    if heard and own and not culprits_entered(run):
+        return [Sighting("hang_not_entered", "rank")]
+    if run.job.backend == "gloo":  # no entry shows that it is stuck, so only a laggard stands out
+        return []
     if not culprits_entered(run):
-        if heard and own:
-            return [Sighting("hang_not_entered", "rank")]
         if heard and len(intact) == run.job.size - len(story.culprits):
             return [Sighting("hang_not_entered", "rank", weak=True)]
         return [Sighting("hang", weak=True)]

@@ -39,6 +39,14 @@ class Recorder:
 
     def dump(self, worker: Worker, operations: list[Operation], shift: float = 0) -> bytes:
         """`shift` moves every time, for a file that an earlier run left behind."""
+        content = self._content(worker, operations, shift)
+        if self.as_json:
+            return json.dumps(content, separators=(",", ":")).encode()
+        return pickle.dumps(content, protocol=2)
+
+    def _content(
+        self, worker: Worker, operations: list[Operation], shift: float
+    ) -> dict[str, object]:
         job = self.job
         kept = operations[-self.capacity :]
         before = {op.group: op.sequence - 1 for op in reversed(operations)}
@@ -62,9 +70,7 @@ class Recorder:
         ]
         if entries or not self.as_json:
             content["entries"] = entries
-        if self.as_json:
-            return json.dumps(content, separators=(",", ":")).encode()
-        return pickle.dumps(content, protocol=2)
+        return content
 
     def _desc(self, group: Group) -> str:
         if group.kind == "world":

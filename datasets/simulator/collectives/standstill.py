@@ -52,4 +52,6 @@ def release(version: tuple[int, ...]) -> str:
 
 
 def has_recorder(job: Job) -> bool:
-    return job.backend == "nccl" and job.torch >= (2, 3)
+    if job.backend == "gloo":  # its dumps are known only from 2.13, and only without pipelines
+        return job.torch >= (2, 13) and job.pp_size == 1
+    return job.torch >= (2, 3)

@@ -75,7 +75,7 @@ def _write_deepspeed_stop(log: Transcript, host: Host, at: float) -> None:
     if at == log.run.job_stop:
         symptom = log.story.symptom
         name = "SIGINT" if symptom.stops_the_job and symptom.signal == 2 else "SIGTERM"
-        shows = Shows.STOP | Shows.CAUSE if log.story.fault == "cancelled" else Shows.STOP
+        shows = log.stop_clue()
         _launch_py(
             log,
             host,
@@ -98,7 +98,7 @@ def write_mpirun(log: Transcript) -> None:
     if job.launcher != "mpirun" or run.job_stop == inf:
         return
     if log.story.symptom.stops_the_job:
-        shows = Shows.STOP | Shows.CAUSE if log.story.fault == "cancelled" else Shows.STOP
+        shows = log.stop_clue()
         log.launcher(run.job_stop, "mpirun: Forwarding signal 15 to job", shows)
         return
     failures = run.failures(range(job.size))

@@ -81,7 +81,11 @@ def raise_uncaught(
     log: Transcript, worker: Worker, at: float, site: Site, error: str, shows: Shows
 ) -> None:
     text = log.tracebacks[worker.rank] = traceback(log.job, site, error)
-    if log.job.torch >= (2, 3) and site not in ("import", "rendezvous"):
+    if log.job.launcher == "ray":
+        # The training function prints it and passes it on, so torch's hook adds no rank.
+        if error == "KeyboardInterrupt":  # only the driver is interrupted
+            return
+    elif log.job.torch >= (2, 3) and site not in ("import", "rendezvous"):
         prefix = f"[rank{worker.rank}]: "
         text = prefix + text.replace("\n", "\n" + prefix)
         shows = shows and shows | Shows.RANK

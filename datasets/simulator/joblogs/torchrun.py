@@ -10,6 +10,11 @@ from .transcript import Transcript, logging_stamp, stamp
 _API = "elastic.multiprocessing.api"
 _RULE = "-" * 60
 _NO_TRACEBACK = "To enable traceback see: https://pytorch.org/docs/stable/elastic/errors.html"
+_ACCELERATE_FRAMES = (
+    ("accelerate_cli.py", 50, "main", "args.func(args)"),
+    ("launch.py", 1190, "launch_command", "multi_gpu_launcher(args)"),
+    ("launch.py", 808, "multi_gpu_launcher", "distrib_run.run(args)"),
+)
 
 
 def write_torchrun(log: Transcript) -> None:
@@ -52,9 +57,17 @@ def _line(job: Job, host: Host, at: float, level: str, module: str, text: str) -
 
 
 def _agent_traceback(job: Job, error: str) -> str:
+    program, frames = "torchrun", ""
+    if job.launcher == "accelerate":
+        program = "accelerate"
+        frames = "".join(
+            f'  File "{job.site_packages}/accelerate/commands/{file}", line {line}, in '
+            f"{function}\n    {statement}\n"
+            for file, line, function, statement in _ACCELERATE_FRAMES
+        )
     return (
         "Traceback (most recent call last):\n"
-        '  File "/usr/local/bin/torchrun", line 8, in <module>\n    sys.exit(main())\n'
+        f'  File "/usr/local/bin/{program}", line 8, in <module>\n    sys.exit(main())\n{frames}'
         f'  File "{job.site_packages}/torch/distributed/launcher/api.py", line 264, in '
         f"launch_agent\n    result = agent.run()\n{error}"
     )
@@ -96,7 +109,7 @@ def _write_signal(log: Transcript, host: Host, at: float) -> None:
     signal = Signals(symptom.signal if symptom.stops_the_job else 15)
     shown = signal.value if job.torch[1] % 2 else f"Signals.{signal.name}"
     text = f"Received {shown} death signal, shutting down workers"
-    shows = Shows.STOP | Shows.CAUSE if log.story.fault == "cancelled" else Shows.STOP
+    shows = log.stop_clue()
     log.agent(host, at, _line(job, host, at, "WARNING", "elastic.agent.server.api", text), shows)
     done = _close_workers(log, host, at, signal.name)
     error = (

@@ -68,6 +68,10 @@ class Transcript:
         """What a report of this worker's exit shows, given how well it places the worker."""
         return Shows.EXIT | place if self.run.failed_first(worker.rank) else Shows.NOTHING
 
+    def stop_clue(self) -> Shows:
+        """What a report of a signal from outside shows: all there is to know of a cancellation."""
+        return Shows.STOP | Shows.CAUSE if self.story.fault == "cancelled" else Shows.STOP
+
 
 def stamp(host: Host, at: float, shape: str = "%Y-%m-%d %H:%M:%S") -> str:
     """The time as that host's clock shows it."""

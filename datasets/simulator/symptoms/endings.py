@@ -11,7 +11,7 @@ def _scheduled(job: Job) -> bool:
 
 
 def _interactive(job: Job) -> bool:
-    return not job.scheduler and job.launcher != "kubernetes"
+    return not job.scheduler and not job.in_containers
 
 
 _STALL_UNTIL_TIME_LIMIT = Symptom(

@@ -72,6 +72,6 @@ def test_healthy_runs_raise_false_alarms():
 
 
 def test_a_label_that_blames_a_rank_names_it():
-    label = simulate("hang_in_transfer", 16, 29).label
-    assert label.blame == "rank"
-    assert label.ranks
+    labels = [simulate("hang_in_transfer", 16, seed).label for seed in range(40)]
+    blaming = [label for label in labels if label.blame == "rank"]
+    assert blaming and all(label.ranks for label in blaming)

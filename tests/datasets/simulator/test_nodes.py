@@ -23,9 +23,9 @@ def text_of(incident):
 
 @pytest.mark.parametrize(("fault", "rate"), [("none", 0.25), ("gpu_lost", 0.5)])
 def test_each_source_comes_at_its_rate(fault, rate):
-    for kind in ("kernel", "telemetry", "sacct"):
+    for kind, scale in (("kernel", 1), ("telemetry", 1), ("sacct", 0.65)):  # not all use Slurm
         share = sum(kind in incident.label.needs for incident in incidents(fault)) / 200
-        assert share == pytest.approx(rate, abs=0.12)
+        assert share == pytest.approx(rate * scale, abs=0.12)
 
 
 def test_without_a_job_log_a_gpu_is_blamed_and_no_rank():

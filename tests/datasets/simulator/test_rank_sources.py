@@ -29,7 +29,7 @@ def dumps_of(incident):
 @pytest.mark.parametrize(
     ("fault", "kind", "least", "most"),
     [
-        ("hang_not_entered", "dumps", 0.2, 0.42),
+        ("hang_not_entered", "dumps", 0.2, 0.5),
         ("hang_not_entered", "ras", 0.02, 0.16),
         ("hang_not_entered", "stacks", 0.02, 0.16),
         ("slow_compute", "timings", 0.75, 0.97),

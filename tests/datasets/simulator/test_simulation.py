@@ -69,7 +69,7 @@ def test_write_makes_a_case_folder(tmp_path):
         ({"ranks": 1}, "from 2 to 4096"),
         ({"ranks": 4097}, "from 2 to 4096"),
         ({"layout": "ring"}, "layout 'ring'"),
-        ({"launcher": "ray"}, "launcher 'ray'"),
+        ({"launcher": "qsub"}, "launcher 'qsub'"),
     ],
 )
 def test_bad_arguments_are_refused(arguments, complaint):

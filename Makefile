@@ -31,6 +31,8 @@ benchmark: $(VENV)/dev
 	$(BIN)/python benchmarks/telemetry.py
 	$(BIN)/python benchmarks/dumps.py
 	$(BIN)/python benchmarks/probe_overhead.py
+	$(BIN)/python benchmarks/scan.py
+	$(BIN)/python benchmarks/lemons.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

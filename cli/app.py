@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gpu_forensics.cli import learning, on_node, post_mortem
+from gpu_forensics.cli import history, learning, on_node, post_mortem
 from gpu_forensics.cli.terminal import tell
 from gpu_forensics.parsers.errors import InputError
 
@@ -19,6 +19,9 @@ app = typer.Typer(
 app.command()(post_mortem.diagnose)
 app.command()(post_mortem.features)
 app.command()(on_node.collect)
+app.command()(history.scan)
+app.command()(history.fleet)
+app.command()(history.ledger)
 app.command()(learning.label)
 app.command()(learning.train)
 app.command()(learning.evaluate)

@@ -35,7 +35,12 @@ def label(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Correct an earlier label.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Remove the incident.")] = False,
+    show: Annotated[bool, typer.Option("--list", help="List the stored incidents.")] = False,
     tickets: Annotated[Path | None, typer.Option(metavar="CSV", help="Import many labels.")] = None,
+    store: Annotated[
+        Path | None,
+        typer.Option("--store", metavar="STORE", help="A scan, to find the tickets' jobs in."),
+    ] = None,
     words: Annotated[
         list[str] | None,
         typer.Option("--map", metavar="WORDS=FAULT", help="What the tickets call a fault."),
@@ -53,10 +58,14 @@ def label(
     fault = fault or (new_fault[0] if new_fault and len(new_fault) == 1 else None)
     if bad := [pair for pair in words or () if "=" not in pair]:
         raise InputError(f"--map {bad[0]}: expected WORDS=FAULT, such as 'bad hbm=gpu_memory'")
-    if tickets and not (path or remove):
+    for hint in labeller.hints:
+        tell(hint)
+    if show:
+        emit("".join(f"{printable(line)}\n" for line in labeller.listing()), None)
+    elif tickets and not (path or remove):
         meanings = {word: name for word, _, name in (pair.rpartition("=") for pair in words or ())}
         taken = []
-        for is_taken, message in import_tickets(tickets, labeller, meanings):
+        for is_taken, message in import_tickets(tickets, labeller, meanings, store):
             taken.append(is_taken)
             typer.echo(printable(message), err=not is_taken)
         if not all(taken):
@@ -69,7 +78,7 @@ def label(
         )
         typer.echo(printable(done))
     else:
-        raise InputError("give a PATH with --fault or --remove, or else --tickets")
+        raise InputError("give a PATH with --fault or --remove, or else --tickets or --list")
 
 
 def train(
@@ -84,6 +93,7 @@ def train(
     ] = False,
 ) -> None:
     """Train a model on the site's incidents and the shipped base set."""
+    from gpu_forensics.reports.plain import printable
     from gpu_forensics.training import retraining
 
     report = retraining.train(incidents, output, force, tell)
@@ -92,10 +102,14 @@ def train(
             f"Site incidents, cross-validated: old model {report.old_right}/{count}, new "
             f"{report.new_right}/{count}"
         )
-        typer.echo(f"Telling log lines learnt: {report.learnt_lines}")
+        typer.echo(f"Telling log lines learnt: {len(report.learnt_lines)}")
+        for fault, line in report.learnt_lines:
+            typer.echo(printable(f"  {fault}: {line}"))
     typer.echo(
         f"Held-out simulated incidents: old model {report.old_base:.1%}, new {report.new_base:.1%}"
     )
+    if report.forgotten:
+        tell(f"Only the old model knows {', '.join(report.forgotten)}.")
     if not report.is_saved:
         tell("The new model is worse, so it was not written. --force writes it anyway.")
         raise typer.Exit(1)

@@ -33,6 +33,12 @@ Paths = Annotated[
         help="Files, folders or archives of one run; - for standard input.",
     ),
 ]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
+]
+Model = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
+]
 Rules = Annotated[
     list[Path] | None,
     typer.Option(
@@ -69,12 +75,8 @@ def diagnose(
     layout: Annotated[
         Format | None, typer.Option("--format", help="Default: by the ending of -o, else text.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
-    ] = None,
+    output: Output = None,
+    model: Model = None,
     baseline: Annotated[
         Path | None,
         typer.Option(metavar="GOOD_RUN", help="A run of the same job at its usual speed."),

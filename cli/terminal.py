@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 _QUIET_SECONDS = 1.5
@@ -32,8 +32,15 @@ def emit(text: str, output: Path | None) -> None:
             raise InputError(f"standard output: cannot write: {error.strerror}") from None
 
 
+def reading_progress() -> AbstractContextManager[Callable[[int, int], None]]:
+    def describe(done: int, total: int) -> str:
+        return f"Read {done / 1e6:,.0f}{f' of {total / 1e6:,.0f}' if total >= done else ''} MB"
+
+    return progress(describe)
+
+
 @contextmanager
-def reading_progress() -> Iterator[Callable[[int, int], None]]:
+def progress(describe: Callable[[int, int], str]) -> Iterator[Callable[[int, int], None]]:
     """One redrawn line on a terminal, an occasional one in a log, and nothing for a quick read."""
     on_terminal = sys.stderr.isatty()
     due = time.monotonic() + (_QUIET_SECONDS if on_terminal else _LOG_SECONDS)
@@ -43,8 +50,7 @@ def reading_progress() -> Iterator[Callable[[int, int], None]]:
         nonlocal due, shown
         if time.monotonic() >= due:
             due, shown = time.monotonic() + (_REDRAW_SECONDS if on_terminal else _LOG_SECONDS), True
-            of_total = f" of {total / 1e6:,.0f}" if total >= done else ""
-            line = f"Read {done / 1e6:,.0f}{of_total} MB"
+            line = describe(done, total)
             print(line, end="\r" if on_terminal else "\n", file=sys.stderr, flush=True)
 
     try:
@@ -57,4 +63,5 @@ def reading_progress() -> Iterator[Callable[[int, int], None]]:
 def tell(message: str) -> None:
     from gpu_forensics.reports.plain import printable
 
-    print(printable(message), file=sys.stderr, flush=True)
+    over_progress = "\x1b[K" if sys.stderr.isatty() else ""
+    print(over_progress + printable(message), file=sys.stderr, flush=True)

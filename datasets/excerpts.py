@@ -1,14 +1,13 @@
 """What is kept of a run's files, so that it can be learnt from after they are deleted."""
 
 import io
-import os
 from collections.abc import Iterator, Sequence
 
 from gpu_forensics.parsers.errors import InputError, RefusedError
 from gpu_forensics.parsers.evidence import Event, Evidence, ParsedFile
 from gpu_forensics.parsers.formats import LOG, NOT_READ
 from gpu_forensics.parsers.joblog.blocks import read_blocks
-from gpu_forensics.parsers.sources import find_sources
+from gpu_forensics.parsers.sources import Source
 from gpu_forensics.parsers.unpack import Budget, Stream, unpack
 
 _WHOLE_LOG_BYTES = 2 << 20
@@ -17,12 +16,12 @@ _BEFORE_AN_EVENT, _AFTER_AN_EVENT = 80, 10  # lines; enough for a traceback
 
 
 def take_excerpts(
-    paths: Sequence[str | os.PathLike[str]], evidence: Evidence
+    sources: Sequence[Source], evidence: Evidence
 ) -> tuple[dict[str, bytes], list[str]]:
     """Raw text and files by name, and the names of those too large to keep."""
     parsed = {file.name: file for file in evidence.files if file.format not in NOT_READ}
     kept = {file.name: b"" for file in evidence.files if file.format == "empty"}
-    for stream in _streams(paths):
+    for stream in _streams(sources):
         file = parsed.get(stream.name)
         if file and (
             whole := stream.whole_if_under(
@@ -35,8 +34,8 @@ def take_excerpts(
     return kept, sorted(parsed.keys() - kept.keys())
 
 
-def _streams(paths: Sequence[str | os.PathLike[str]]) -> Iterator[Stream]:
-    for source in find_sources(paths):
+def _streams(sources: Sequence[Source]) -> Iterator[Stream]:
+    for source in sources:
         if source.path is None:
             raise InputError("standard input cannot be labelled; save it to a file first")
         try:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from gpu_forensics.features.vectors import Vector
 from gpu_forensics.models.model import Claim, Model, Prediction
+from gpu_forensics.parsers.faults import FAMILIES
 
 ABSTAIN_BELOW = 0.2
 
@@ -14,7 +15,7 @@ _OWN_STRENGTH = 0.4
 _TAUGHT = 0.5
 # Real files hold much that the simulator never wrote. So the model's surprise cannot take all of a
 # rule's strength, and "cannot tell" is never sure: a person might see what no signature knows.
-_RULE_FLOOR, _UNKNOWN_CEILING, _CEILING = 0.55, 0.79, 0.99
+_RULE_FLOOR, _UNKNOWN_CEILING, _CEILING = 0.45, 0.79, 0.99
 
 
 def contenders(claims: list[Claim], prediction: Prediction) -> list[Claim]:
@@ -54,9 +55,16 @@ def _was_taught(model: Model, best: Claim, prediction: Prediction) -> bool:
     own = prediction.claim
     if best.decisive or own[:3] == best[:3] or prediction.classes[own[:2]] < _TAUGHT:
         return False
-    return (
-        own.fault in prediction.taught_faults or (best.fault, own.fault) in model.manifest.overrules
+    if (best.fault, own.fault) in model.manifest.overrules:
+        return True
+    # The line does not explain an ending that the site's incidents never had, such as a clean one.
+    explained = (
+        *model.manifest.taken_for.get(own.fault, ()),
+        own.fault,
+        "unknown",
+        *FAMILIES["hang"],
     )
+    return own.fault in prediction.taught_faults and best.fault in explained
 
 
 def _confidence(model: Model, claim: Claim, claims: list[Claim], prediction: Prediction) -> float:

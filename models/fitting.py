@@ -13,13 +13,14 @@ from gpu_forensics.models.booster import Booster
 from gpu_forensics.models.combiner import contenders, describe_claim
 from gpu_forensics.models.examples import Example
 from gpu_forensics.models.model import Manifest, Model, incident_vector, rank_candidates, to_matrix
-from gpu_forensics.models.site_lessons import overruled, telling_lines
+from gpu_forensics.models.site_lessons import overruled, taken_for, telling_lines
 
 _MIN_SUPPORT = 5
 _REAL_WEIGHT = 5.0  # of a real incident, against a simulated one
 _COMMON = {
     "verbosity": -1,
     "seed": 0,
+    "num_threads": 1,  # more would spin, and crawl on a machine that is busy
     "deterministic": True,
     "force_row_wise": True,
     "max_bin": 31,
@@ -72,6 +73,7 @@ def fit_model(
     )
     manifest.trained_on = dict(Counter(example.source for example in training))
     manifest.lines, manifest.overrules = lines, overruled(list(site), lines)
+    manifest.taken_for = taken_for(list(site), lines)
     model = Model(manifest, ranker, classifier)
     manifest.combiner = _fit_combiner(model, calibration)
     return model

@@ -30,6 +30,7 @@ class Manifest(BaseModel):
     combiner: dict[str, float] = {}
     lines: dict[str, str] = {}  # a site's telling lines, and their faults
     overrules: list[tuple[str, str]] = []  # the rules' fault, and what the site confirmed instead
+    taken_for: dict[str, list[str]] = {}  # the rules' faults that a telling line may explain
     cross_validated: dict[str, bool] = {}  # whether it got each site incident right, unseen
     figures: dict[str, float] = {}  # on held-out simulated incidents
 

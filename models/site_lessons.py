@@ -51,3 +51,11 @@ def overruled(site: list[Example], lines: dict[str, str]) -> list[tuple[str, str
         (e.claims[0].fault, e.faults[0]) for e in unexplained if e.claims[0].fault not in e.faults
     )
     return sorted(pair for pair, count in pairs.items() if count >= _MIN_INCIDENTS)
+
+
+def taken_for(site: list[Example], lines: dict[str, str]) -> dict[str, list[str]]:
+    """For each fault with a telling line, what the rules made of its incidents."""
+    return {
+        fault: sorted({e.claims[0].fault for e in site if e.faults[0] == fault})
+        for fault in sorted(set(lines.values()))
+    }

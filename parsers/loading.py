@@ -17,7 +17,7 @@ from gpu_forensics.parsers.node_evidence import Alarm, NodeRows
 from gpu_forensics.parsers.places import empty_logs
 from gpu_forensics.parsers.reading import OnProgress, read_files
 from gpu_forensics.parsers.scheduler.matching import attach_records
-from gpu_forensics.parsers.sources import find_sources
+from gpu_forensics.parsers.sources import Source, find_sources
 from gpu_forensics.parsers.trace_evidence import TraceRows
 from gpu_forensics.parsers.traces.attaching import attach_traces
 
@@ -28,9 +28,20 @@ def load_evidence(
     bounds: Bounds,
     on_progress: OnProgress | None = None,
 ) -> Evidence:
-    files = read_files(find_sources(paths), vocabulary, on_progress)
+    sources = find_sources(paths)
+    return load_sources(os.fspath(paths[0]), sources, vocabulary, bounds, on_progress)
+
+
+def load_sources(
+    name: str,
+    sources: list[Source],
+    vocabulary: Vocabulary,
+    bounds: Bounds,
+    on_progress: OnProgress | None = None,
+) -> Evidence:
+    files = read_files(sources, vocabulary, on_progress)
     if all(file.format in NOT_READ for file in files):
-        raise InputError(f"{os.fspath(paths[0])}: nothing readable ({_reasons(files)})")
+        raise InputError(f"{name}: nothing readable ({why_unreadable(files)})")
     return join_files(files, bounds)
 
 
@@ -78,7 +89,7 @@ def _complete_years(rows: list[Row], node: NodeRows, bounds: Bounds) -> None:
             row.last_time = in_year_of(row.last_time, reference)
 
 
-def _reasons(files: list[ParsedFile]) -> str:
+def why_unreadable(files: list[ParsedFile]) -> str:
     reasons = [
         f"{file.name}: {next(reversed(file.problems), file.format + ' file')}" for file in files[:3]
     ]

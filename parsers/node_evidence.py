@@ -75,14 +75,14 @@ class FileText:
 
     def __init__(self, name: str, data: bytes | None) -> None:
         self.name = name
-        self._data = data
+        self.data = data
         self._starts: list[int] | None = None
         self._counts: list[int] = []
 
     def quote(self, line: int, near: str = "") -> Quote:
-        if self._data is None or line < 1:
+        if self.data is None or line < 1:
             return Quote(self.name, None, "")
-        text = self._line(self._data, line)
+        text = self._line(self.data, line)
         return Quote(self.name, line, quote(text, max(0, text.find(near))))
 
     def _line(self, data: bytes, line: int) -> str:
@@ -133,6 +133,7 @@ class JobRecord:
     end: float | None = None
     pod: str | None = None
     steps: list["JobRecord"] = field(default_factory=list)
+    elapsed: float | None = None  # seconds
 
 
 class Placement(NamedTuple):

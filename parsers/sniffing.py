@@ -77,6 +77,10 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
     return "node" if is_report and not _JOB_LINE.search(head) else "log"
 
 
+def has_job_lines(head: bytes) -> bool:
+    return bool(_JOB_LINE.search(head))
+
+
 def _by_its_mark(head: bytes) -> Kind | None:
     if head.startswith(b"PAR1"):
         return "parquet"

@@ -5,18 +5,23 @@ import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Literal, Protocol
 
 from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.errors import InputError
 
 STDIN = "-"
-_SKIPPED_FOLDERS = {".git", "__pycache__", ".venv", "site-packages", "node_modules"}
+SKIPPED_FOLDERS = {".git", "__pycache__", ".venv", "site-packages", "node_modules"}
+
+
+class Openable(Protocol):
+    def open(self, mode: Literal["rb"], /) -> IO[bytes]: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     name: str  # as the verdict cites it
-    path: Path | None  # None for standard input
+    path: Openable | None  # None for standard input
     size: int = 0
     problem: str | None = None
 
@@ -58,7 +63,7 @@ def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]
     pending = [top]
     while pending:
         path = pending.pop()
-        name = _printable(path.relative_to(root).as_posix())
+        name = citable(path.relative_to(root).as_posix())
         try:
             status = path.stat()
             if (status.st_dev, status.st_ino) in seen:  # a symlink loop, or a second name
@@ -77,9 +82,10 @@ def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]
 
 def _children(folder: Path) -> list[Path]:
     """In reverse order of visit: real files are met before links to them."""
-    children = (child for child in folder.iterdir() if child.name not in _SKIPPED_FOLDERS)
+    children = (child for child in folder.iterdir() if child.name not in SKIPPED_FOLDERS)
     return sorted(children, key=lambda child: (child.is_symlink(), child.name), reverse=True)
 
 
-def _printable(name: str) -> str:
+def citable(name: str) -> str:
+    """A file's name as valid Unicode, whatever its bytes."""
     return name.encode(errors="surrogateescape").decode(errors="replace")

@@ -5,6 +5,7 @@ from typing import Any
 from gpu_forensics.reports.plain import printable
 
 _PLOT_WIDTH = 40
+_LISTED = 20
 
 
 def render_evaluation(result: dict[str, Any]) -> str:
@@ -28,11 +29,9 @@ def render_evaluation(result: dict[str, Any]) -> str:
         for b in result["calibration"]
     ]
     for title in ("wrong", "problems"):
-        lines += (
-            ["", title.capitalize(), *(f"  {item}" for item in result[title][:20])]
-            if result[title]
-            else []
-        )
+        items, rest = result[title][:_LISTED], len(result[title]) - _LISTED
+        more = [f"and {rest} more, listed by --format json"] if rest > 0 else []
+        lines += ["", title.capitalize(), *(f"  {item}" for item in items + more)] if items else []
     return "\n".join(map(printable, lines)) + "\n"
 
 

@@ -24,7 +24,7 @@ from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.devices import bus_id
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Evidence
-from gpu_forensics.parsers.faults import ACCUSING_BLAMES
+from gpu_forensics.parsers.faults import ACCUSING_BLAMES, FAULTS
 from gpu_forensics.parsers.formats import Vocabulary
 from gpu_forensics.parsers.hosts import short_host
 from gpu_forensics.parsers.loading import load_evidence
@@ -86,8 +86,13 @@ def evaluate(
 ) -> dict[str, Any]:
     problems: list[str] = []
     guesses: defaultdict[str, list[Guess]] = defaultdict(list)
+    faults_known = {*FAULTS, *(fault for fault, _ in model.manifest.classes)}
     for number, (case, label) in enumerate(find_cases(root, problems)):
         on_case(number)
+        if not faults_known.intersection(label.faults):
+            problems.append(
+                f"{case}: neither the rules nor the model know the fault {', '.join(label.faults)}"
+            )
         try:
             for method, guess in _guess(case, label, model, vocabulary).items():
                 guesses[method].append(guess)

@@ -14,7 +14,8 @@ from gpu_forensics.parsers.evidence import Evidence
 from gpu_forensics.parsers.faults import FAULTS, family_of
 from gpu_forensics.parsers.formats import Vocabulary
 from gpu_forensics.parsers.hosts import short_host
-from gpu_forensics.parsers.loading import load_evidence
+from gpu_forensics.parsers.loading import load_evidence, load_sources
+from gpu_forensics.parsers.sources import Source, find_sources
 from gpu_forensics.phrases import list_ranks
 from gpu_forensics.training.examples import evidence_from
 
@@ -24,6 +25,12 @@ class Answer:
     fault: str
     ranks: list[int] = field(default_factory=list)
     hosts: list[str] = field(default_factory=list)
+
+
+class DuplicateError(InputError):
+    def __init__(self, message: str, is_same: bool) -> None:
+        super().__init__(message)
+        self.is_same = is_same
 
 
 class Labeller:
@@ -38,36 +45,53 @@ class Labeller:
                 raise InputError(
                     f"{name!r} cannot name a fault: use lower-case letters, digits and _"
                 )
-        self._faults = {*FAULTS, *new_faults, *(r.label.faults[0] for r in self._records.values())}
+        known = {*FAULTS, *(record.label.faults[0] for record in self._records.values())}
+        self._faults = known | set(new_faults)
+        self.hints = [] if folder.exists() else [f"{folder} is a new store of incidents."]
+        for name in sorted(set(new_faults) - known):
+            for near in get_close_matches(name, sorted(known), 1, 0.8):
+                self.hints.append(f"{name} is a new fault type, though it is close to {near}.")
+
+    def listing(self) -> list[str]:
+        return [
+            f"{r.id}  {r.label.faults[0]}, {_culprit(r.label)}  {r.source}"
+            for r in self._records.values()
+        ]
 
     def record(self, run: str, answer: Answer) -> str:
         """`run` is a path, or the id of a stored incident. Returns what was done."""
         self._check_fault(answer.fault)
-        too_large: list[str] = []
         if run in self._records:
             stored = self._store.read(run)
-            files, source, evidence = (
-                stored.files,
-                stored.record.source,
-                evidence_from(stored.files),
+            return self._keep(
+                run, stored.record.source, stored.files, evidence_from(stored.files), answer
             )
-        else:
-            evidence = load_evidence([run], Vocabulary(), Bounds())
-            (files, too_large), source = take_excerpts([run], evidence), str(Path(run).resolve())
-        label = _label(run, answer, evidence)
-        record = Record(id=incident_id(files), source=source, label=label, files=sorted(files))
+        return self.record_files(run, str(Path(run).resolve()), find_sources([run]), answer)
+
+    def record_files(self, run: str, origin: str, sources: list[Source], answer: Answer) -> str:
+        self._check_fault(answer.fault)
+        evidence = load_sources(run, sources, Vocabulary(), Bounds())
+        files, too_large = take_excerpts(sources, evidence)
+        left_out = f" Too large to keep: {', '.join(too_large[:5])}." if too_large else ""
+        return self._keep(run, origin, files, evidence, answer) + left_out
+
+    def _keep(
+        self, run: str, origin: str, files: dict[str, bytes], evidence: Evidence, answer: Answer
+    ) -> str:
+        label = _label(run, answer, evidence, files)
+        record = Record(id=incident_id(files), source=origin, label=label, files=sorted(files))
         if (old := self._records.get(record.id)) and not self._replace:
-            raise InputError(
+            raise DuplicateError(
                 f"{run}: already labelled {old.label.faults[0]}, as incident {old.id}; "
-                "--replace corrects it"
+                "--replace corrects it",
+                is_same=old.label == label,
             )
         if not self._dry_run:
             self._store.write(Incident(record, files))
         self._records[record.id] = record
-        verb = "Would record" if self._dry_run else "Corrected" if old else "Recorded"
-        culprit = list_ranks(label.ranks) if label.ranks else ", ".join(label.hosts) or "no culprit"
-        left_out = f" Too large to keep: {', '.join(too_large[:5])}." if too_large else ""
-        return f"{verb} incident {record.id}: {answer.fault}, {culprit}.{left_out}"
+        verb = "correct" if old else "record"
+        done = f"Would {verb}" if self._dry_run else f"{verb.capitalize()}ed"
+        return f"{done} incident {record.id}: {answer.fault}, {_culprit(label)}."
 
     def remove(self, run: str) -> str:
         source = str(Path(run).resolve())
@@ -77,9 +101,8 @@ class Labeller:
             else [r.id for r in self._records.values() if r.source == source]
         )
         if not found and Path(run).exists():
-            name = incident_id(
-                take_excerpts([run], load_evidence([run], Vocabulary(), Bounds()))[0]
-            )
+            evidence = load_evidence([run], Vocabulary(), Bounds())
+            name = incident_id(take_excerpts(find_sources([run]), evidence)[0])
             found = [name] if name in self._records else []
         if len(found) != 1:
             why = (
@@ -102,7 +125,18 @@ class Labeller:
             )
 
 
-def _label(run: str, answer: Answer, evidence: Evidence) -> Label:
+def _culprit(label: Label) -> str:
+    return list_ranks(label.ranks) if label.ranks else ", ".join(label.hosts) or "no culprit"
+
+
+def _is_mentioned(host: str, files: dict[str, bytes]) -> bool:
+    word = re.compile(
+        rb"(?<![A-Za-z0-9])%s(?![A-Za-z0-9])" % re.escape(host.encode(errors="replace"))
+    )
+    return any(word.search(name.encode()) or word.search(data) for name, data in files.items())
+
+
+def _label(run: str, answer: Answer, evidence: Evidence, files: dict[str, bytes]) -> Label:
     ranks = {rank for attempt in evidence.attempts for rank in attempt.ranks}
     if absent := [rank for rank in answer.ranks if rank not in ranks]:
         has = f"it has {list_ranks(ranks)}" if ranks else "its files name no rank"
@@ -118,11 +152,16 @@ def _label(run: str, answer: Answer, evidence: Evidence) -> Label:
         if row.host
     }
     hosts = list(map(short_host, answer.hosts))
-    if unknown := [host for host in hosts if host not in known]:
+    # A dead host may have left no name, but then its ranks say which it was.
+    unknown = [
+        h for h in hosts if not answer.ranks and h not in known and not _is_mentioned(h, files)
+    ]
+    if unknown:
         near = get_close_matches(unknown[0], sorted(known), 3, 0)
         raise InputError(
             f"{run}: its files name no host {unknown[0]}"
             + (f"; they name {', '.join(near)}" if near else "")
+            + ". Give one of its ranks as well"
         )
     if answer.fault == "none" and (answer.ranks or hosts):
         raise InputError(f"{run}: a healthy run has no culprit")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpu_forensics.datasets.incidents import IncidentStore
+from gpu_forensics.features.templates import template_name
 from gpu_forensics.models.booster import ModelError
 from gpu_forensics.models.examples import Example, read_examples
 from gpu_forensics.models.model import MANIFEST, SHIPPED, Model, load_model
@@ -28,12 +29,16 @@ class TrainingReport:
     new_right: int
     old_base: float
     new_base: float
-    learnt_lines: int
+    learnt_lines: list[tuple[str, str]]  # a fault, and an example of its line
+    forgotten: list[str]  # the site's faults that only the old model knows
     is_saved: bool = False
 
     @property
     def is_worse(self) -> bool:
-        return self.new_right < self.old_right or self.new_base < self.old_base - _BASE_TOLERANCE
+        is_less_right = (
+            self.new_right < self.old_right or self.new_base < self.old_base - _BASE_TOLERANCE
+        )
+        return is_less_right or bool(self.forgotten)
 
 
 def train(
@@ -44,7 +49,8 @@ def train(
 ) -> TrainingReport:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: cannot write: it is not a folder")
-    site = _site_examples(incidents, say) if incidents else []
+    texts: dict[str, str] = {}
+    site = _site_examples(incidents, texts, say) if incidents else []
     old = _old_model(folder, force)
     from gpu_forensics.models.fitting import fit_model
 
@@ -75,7 +81,10 @@ def train(
         sum(results.values()),
         share_right(old, held_out),
         share_right(new, held_out),
-        len(new.manifest.lines),
+        sorted((fault, texts[name]) for name, fault in new.manifest.lines.items()),
+        sorted(
+            {f for f, _ in old.manifest.classes} - {f for f, _ in new.manifest.classes} - {*FAULTS}
+        ),
     )
     if force or not report.is_worse:
         save_model(new, folder)
@@ -92,7 +101,10 @@ def _old_model(folder: Path, force: bool) -> Model:
         raise InputError(f"{folder}: not a usable model: {error}; --force replaces it") from None
 
 
-def _site_examples(incidents: Path, say: Callable[[str], None]) -> list[Example]:
+def _site_examples(
+    incidents: Path, texts: dict[str, str], say: Callable[[str], None]
+) -> list[Example]:
+    """Fills `texts` with an example of each line feature."""
     if not incidents.is_dir():
         raise InputError(f"{incidents}: no such folder; `gpu-forensics label` makes it")
     store, examples = IncidentStore(incidents), []
@@ -103,7 +115,11 @@ def _site_examples(incidents: Path, say: Callable[[str], None]) -> list[Example]
             say(f"Left out: {error}")
             continue
         label = incident.record.label
-        examples.append(example_from(evidence_from(incident.files), label, with_lines=True))
+        evidence = evidence_from(incident.files)
+        examples.append(example_from(evidence, label, with_lines=True))
+        for attempt in evidence.attempts:
+            for row in (*attempt.rare_lines, *attempt.last_lines):
+                texts.setdefault(template_name(row.text) or "", row.text)
         # A corrected label makes it another incident to the model that learnt the old one.
         examples[-1].id = f"{name} {label.faults[0]} {label.ranks} {len(label.hosts)}"
     if len(examples) < MIN_INCIDENTS:

@@ -1,20 +1,26 @@
-"""Labels from a CSV of tickets, with the columns path and fault, and rank or host where known."""
+"""Labels from a CSV of tickets: the fault, which run it was, and rank or host where known."""
 
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from gpu_forensics.parsers.errors import InputError, RefusedError
+from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.hosts import expand_hosts, expand_numbers
-from gpu_forensics.parsers.tables.columns import categories
-from gpu_forensics.parsers.tables.delimited import find_header, read_delimited
-from gpu_forensics.parsers.unpack import Budget, Stream, unpack
-from gpu_forensics.training.labelling import Answer, Labeller
+from gpu_forensics.parsers.tables.small import read_small_table
+from gpu_forensics.training.labelling import Answer, DuplicateError, Labeller
+from gpu_forensics.training.scanned_jobs import ScannedJobs
 
 _NAMES = {
     "path": "path",
     "run": "path",
     "logs": "path",
+    "job": "job",
+    "jobid": "job",
+    "time": "time",
+    "date": "time",
+    "timestamp": "time",
+    "opened": "time",
+    "created": "time",
     "fault": "fault",
     "cause": "fault",
     "rootcause": "fault",
@@ -26,49 +32,41 @@ _NAMES = {
 }
 
 
-def _role(name: str) -> str | None:
-    return _NAMES.get(re.sub(r"[\W_]", "", name.lower()))
-
-
 def import_tickets(
-    file: Path, labeller: Labeller, words: Mapping[str, str]
+    file: Path, labeller: Labeller, words: Mapping[str, str], store: Path | None = None
 ) -> Iterator[tuple[bool, str]]:
     """For each row, whether it was taken, and what to tell the user. A bad row stops no other."""
     meanings = {word.strip().lower(): fault for word, fault in words.items()}
     problems: list[str] = []
-    for line, row in _rows(file, problems):
+    scanned = ScannedJobs(store) if store else None
+    for line, row in read_small_table(
+        file, _NAMES, _suffice, "path and fault (or job or time, in place of path)", problems
+    ):
         try:
-            ranks = row.get("rank", "")
-            if not row["path"] or not re.fullmatch(r"[\d\s,;-]*(?:\.0)?", ranks):
-                raise InputError(
-                    f"{ranks!r} is not a list of ranks" if row["path"] else "it has no path"
-                )
-            hosts = expand_hosts(re.sub(r"[;,\s]+", ",", row.get("host", "")))
-            fault = meanings.get(row["fault"].lower(), row["fault"].lower())
-            answer = Answer(fault, expand_numbers(ranks.removesuffix(".0")), hosts)
-            yield True, f"line {line}: {labeller.record(str(file.parent / row['path']), answer)}"
+            answer = _answer(row, meanings)
+            if row.get("path"):
+                done = labeller.record(str(file.parent / row["path"]), answer)
+            elif scanned:
+                job_id = row.get("job") or scanned.job_at(answer.hosts, row.get("time", ""))
+                done = labeller.record_files(f"job {job_id}", *scanned.files_of(job_id), answer)
+            else:
+                raise InputError("it has no path; with --store, a job or a host and a time will do")
+            yield True, f"line {line}: {done}"
+        except DuplicateError as error:
+            yield error.is_same, f"line {line}: {'Already recorded.' if error.is_same else error}"
         except InputError as error:
             hint = ", or --map it to a known one" if "--new-fault" in str(error) else ""
             yield False, f"line {line}: {error}{hint}"
     yield from ((False, problem) for problem in problems)
 
 
-def _rows(file: Path, problems: list[str]) -> list[tuple[int, dict[str, str]]]:
-    try:
-        with file.open("rb") as opened:
-            data = next(unpack(Stream(file.name, opened.read), Budget.for_size(0))).read_all()
-        header = find_header(
-            data[: 1 << 16], lambda names: {"path", "fault"} <= set(map(_role, names))
-        )
-        if header is None:
-            raise RefusedError("no header with the columns path and fault, or no row under it")
-        table = read_delimited(data, header, problems)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
-    except RefusedError as error:
-        raise InputError(f"{file}: {error}") from None
-    columns = {role: categories(column) for name, column in table.columns if (role := _role(name))}
-    return [
-        (line, {role: texts[codes[row]].strip() for role, (texts, codes) in columns.items()})
-        for row, line in enumerate(table.lines.tolist())
-    ]
+def _answer(row: dict[str, str], meanings: Mapping[str, str]) -> Answer:
+    ranks, fault = row.get("rank", ""), row["fault"].lower()
+    if not re.fullmatch(r"[\d\s,;-]*(?:\.0)?", ranks):
+        raise InputError(f"{ranks!r} is not a list of ranks")
+    hosts = expand_hosts(re.sub(r"[;,\s]+", ",", row.get("host", "")))
+    return Answer(meanings.get(fault, fault), expand_numbers(ranks.removesuffix(".0")), hosts)
+
+
+def _suffice(roles: set[str]) -> bool:
+    return "fault" in roles and not roles.isdisjoint(("path", "job", "time"))

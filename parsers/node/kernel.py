@@ -75,6 +75,7 @@ class _KernelLog:
         self._latest: dict[object, Alarm] = {}
         self._booted: dict[str | None, float] = {}
         self._named: set[object] = set()
+        self._in_slot: dict[object, str] = {}  # a long log outlasts a change of GPU
         self._alarms: list[Alarm] = []
 
     def add(self, block: Block) -> None:
@@ -103,7 +104,7 @@ class _KernelLog:
         if signature.topic == "boot":
             self._booted[at.host] = at.time or 0
         elif signature.topic == "gpu_name" and gpu:
-            gpu.uuid = fields["uuid"]
+            gpu.uuid = self._in_slot[at.host, gpu.bus_id] = fields["uuid"]
             if (at.host, gpu.uuid) not in self._named:
                 self._named.add((at.host, gpu.uuid))
                 self._parsed.node.devices.append(Device(place.file, at.host, gpu))
@@ -127,6 +128,8 @@ class _KernelLog:
                 int(fields["pid"][:10]) or None if fields.get("pid", "").isdecimal() else None
             )
             alarm.name = fields.get("name")
+            if gpu:
+                gpu.uuid = self._in_slot.get((at.host, gpu.bus_id))
             if _interpret(alarm, fields):
                 self._add_or_count(alarm)
 

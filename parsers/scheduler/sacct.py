@@ -151,4 +151,17 @@ def _record(line: Line, row: dict[str, str], file: str) -> JobRecord:
         hosts=[] if nodes.startswith("None") or nodes.endswith("+") else expand_hosts(nodes),
         gpus=int(gpus[1]) if gpus else None,
         account=row.get("account", "").strip() or None,
+        elapsed=_elapsed(row),
+    )
+
+
+def _elapsed(row: dict[str, str]) -> float | None:
+    if raw := re.fullmatch(r"\s*([0-9]{1,9})\s*", row.get("elapsedraw", "")):
+        return float(raw[1])
+    shown = re.fullmatch(r"\s*(?:(\d{1,4})-)?(\d\d):(\d\d):(\d\d)\s*", row.get("elapsed", ""))
+    units = (86400, 3600, 60, 1)
+    return (
+        float(sum(int(n or 0) * u for n, u in zip(shown.groups(), units, strict=True)))
+        if shown
+        else None
     )

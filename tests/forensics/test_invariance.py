@@ -58,7 +58,9 @@ def test_names_of_hosts(incident):
     def renamed(text):
         return re.sub(pattern, lambda found: "z" + found[0][1:], text) if pattern else text
 
-    after = verdict_of(sorted((renamed(n), renamed(d.decode("latin-1")).encode("latin-1")) for n, d in files))
+    after = verdict_of(
+        sorted((renamed(n), renamed(d.decode("latin-1")).encode("latin-1")) for n, d in files)
+    )
     assert str(answer(after)) == renamed(str(answer(before)))
 
 

@@ -32,4 +32,7 @@ def test_simulate_writes_the_same_case_for_the_same_seed(tmp_path):
     first = written("a")
     assert "gpu_lost" in json.loads(first["label.json"])["faults"]
     assert first == written("b")
-    assert "Did you mean gpu_lost?" in cli("simulate", "--fault", "gpu_los", "-o", tmp_path / "c").stderr
+    assert (
+        "Did you mean gpu_lost?"
+        in cli("simulate", "--fault", "gpu_los", "-o", tmp_path / "c").stderr
+    )

@@ -20,7 +20,9 @@ def run(tmp_path):
 
 
 def labels(folder):
-    return [(r.label.faults[0], r.label.ranks, r.label.hosts) for r in IncidentStore(folder).records([])]
+    return [
+        (r.label.faults[0], r.label.ranks, r.label.hosts) for r in IncidentStore(folder).records([])
+    ]
 
 
 def test_record_correct_and_remove(tmp_path, run):
@@ -75,10 +77,24 @@ def test_interrupted_label_leaves_the_store_whole(tmp_path, run, monkeypatch):
 
 
 def test_tickets_with_a_dry_run_a_map_and_a_bad_row(tmp_path, run):
-    rows = ["Tickets, March", "Path;Root cause;Node", "run;Bad HBM;node1", "gone;gpu_oom;", "ok;none;"]
+    rows = [
+        "Tickets, March",
+        "Path;Root cause;Node",
+        "run;Bad HBM;node1",
+        "gone;gpu_oom;",
+        "ok;none;",
+    ]
     write(tmp_path, {"tickets.csv": rows, "ok/job.log": steps(100)})
     store = tmp_path / "incidents"
-    command = ["label", "--tickets", tmp_path / "tickets.csv", "--map", "bad hbm=gpu_memory", "--incidents", store]
+    command = [
+        "label",
+        "--tickets",
+        tmp_path / "tickets.csv",
+        "--map",
+        "bad hbm=gpu_memory",
+        "--incidents",
+        store,
+    ]
     assert cli(*command, "--dry-run").stdout.count("Would record") == 2
     assert not store.exists()
     done = cli(*command)

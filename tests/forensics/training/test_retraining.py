@@ -46,9 +46,27 @@ def test_taught_line_does_not_outvote_a_decisive_finding(taught, tmp_path):
     assert answer(run(tmp_path, lines, model=taught[0])) == ("gpu_memory", "rank", 6)
 
 
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [(traceback("KeyError: 'x'", 0), "app_exception"), (steps(100, first=6), "none")],
+)
+def test_taught_line_does_not_explain_an_ending_it_never_went_with(
+    taught, tmp_path, ending, expected
+):
+    sign = "[rank1]: loopd: coolant flow 3 ml/s under threshold on plate 1"
+    assert run(tmp_path, [*init(8), *steps(5), sign, *ending], model=taught[0]).fault == expected
+
+
+def test_report_shows_the_lines_that_were_learnt(taught):
+    [(fault, line)] = taught[1].learnt_lines
+    assert fault == "coolant_leak" and "coolant flow" in line
+
+
 def test_confirmed_labels_overrule_a_rule_that_is_not_decisive(tmp_path, small_base):
     def crash(seed):
-        error = traceback("RuntimeError: CUDA error: an illegal memory access was encountered", seed % 8)
+        error = traceback(
+            "RuntimeError: CUDA error: an illegal memory access was encountered", seed % 8
+        )
         return write(tmp_path / f"run{seed}", {"job.log": [*init(8), *steps(5 + seed), *error]})
 
     labeller = Labeller(tmp_path / "incidents", [])
@@ -62,7 +80,8 @@ def test_confirmed_labels_overrule_a_rule_that_is_not_decisive(tmp_path, small_b
 def test_worse_model_does_not_replace_the_old_one_unless_forced(taught, tmp_path, small_base):
     model = shutil.copytree(taught[0], tmp_path / "model")
     before = (model / "manifest.json").read_text()
-    assert not train(None, model).is_saved
+    report = train(None, model)
+    assert not report.is_saved and report.forgotten == ["coolant_leak"]
     assert (model / "manifest.json").read_text() == before
     assert train(None, model, force=True).is_saved
     assert not load_model(model).manifest.lines

@@ -1,0 +1,147 @@
+"""The fleet's report: what failed, what it cost, and who keeps failing."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gpu_forensics.features.templates import template_name
+from gpu_forensics.history.offenders import Repairs, repeat_offenders
+from gpu_forensics.history.runs import Period, ended_in, load_runs
+from gpu_forensics.parsers.hosts import fold_hosts, is_address, is_plain_name
+from gpu_forensics.store.store import Store
+from gpu_forensics.store.tables import Row
+
+_SIZES = {"1-8": 8, "9-32": 32, "33-128": 128, "129-512": 512, "513-2048": 2048, "2049+": 2**40}
+_GROUPS, _EXAMPLES = 50, 5
+
+
+def fleet_report(folder: Path, period: Period, repairs: Repairs) -> dict[str, Any]:
+    store, everything = Store(folder), load_runs(folder)
+    runs = ended_in(everything, period)
+    runs["lost"] = runs["gpu_hours"].where(runs["has_failed"] | (runs["ending"] == "preempted"), 0)
+    pieces = [
+        piece.filter(piece["gpu_uuid"].is_valid()).to_pandas() for piece in store.pieces("gpus")
+    ]
+    offenders = repeat_offenders(runs, pd.concat(pieces), repairs) if len(runs) and pieces else []
+    hosts = sorted(
+        {o["host"] for o in offenders if is_plain_name(o["host"]) and not is_address(o["host"])}
+    )
+    known = {host for own in everything["hosts"] for host in own} | {
+        *everything["host"],
+        *everything["gpu_uuid"],
+    }
+    known |= {uuid for piece in pieces for uuid in piece["gpu_uuid"].unique()}
+    return {
+        "schema_version": 1,
+        **period.describe(runs),
+        "jobs": int(runs["job_id"].nunique()),
+        "unreadable_jobs": int(runs.loc[runs["confidence"].isna(), "job_id"].nunique()),
+        **_totals(runs),
+        "repeat_offenders": offenders,
+        "exclude": fold_hosts(hosts),
+        "faults": _faults(runs),
+        "trend": _trend(runs),
+        "mtbf": _mtbf(runs),
+        "unexplained": _unexplained(runs),
+        "notes": [
+            *_left_out(everything, runs, period),
+            *(
+                f"{name} has a repair date but is not in the store."
+                for name in repairs
+                if name not in known
+            ),
+        ],
+    }
+
+
+def _hours(column: pd.Series) -> float | None:
+    """Unknown, and not 0, where no run's hours are known."""
+    return round(float(column.sum()), 1) if column.notna().any() or column.empty else None
+
+
+def _totals(runs: pd.DataFrame) -> Row:
+    return {
+        "runs": len(runs),
+        "failures": int(runs["has_failed"].sum()),
+        "infrastructure_failures": int((runs["ending"] == "infrastructure").sum()),
+        "unexplained_failures": int(runs["is_unexplained"].sum()),
+        "gpu_hours": _hours(runs["gpu_hours"]),
+        "gpu_hours_lost": _hours(runs["lost"].where(runs["gpu_hours"].notna())),
+    }
+
+
+def _faults(runs: pd.DataFrame) -> list[Row]:
+    troubled = runs[
+        (runs["fault"] != "none") & ((runs["ending"] != "unknown") | runs["has_failed"])
+    ]
+    rows = [
+        {
+            "fault": fault,
+            "count": len(own),
+            "gpu_hours_lost": _hours(own["lost"]),
+            "runs_with_unknown_hours": int(own["gpu_hours"].isna().sum()),
+        }
+        for fault, own in troubled.groupby("fault")
+    ]
+    return sorted(rows, key=lambda row: (-(row["gpu_hours_lost"] or 0), -row["count"]))
+
+
+def _trend(runs: pd.DataFrame) -> list[Row]:
+    dated = runs[runs["end"].notna()]
+    days = (dated["end"].max() - dated["end"].min()).days if len(dated) else 0
+    periods = dated["end"].dt.to_period("D" if days <= 21 else "W" if days <= 26 * 7 else "M")
+    return [
+        {"from": f"{period.start_time:%Y-%m-%d}", **_totals(own)}
+        for period, own in dated.groupby(periods)
+    ]
+
+
+def _mtbf(runs: pd.DataFrame) -> list[Row]:
+    """Hours that jobs of a size ran, over their failures. Finished runs add their hours too."""
+    timed = runs[runs["hours"].notna() & runs["confidence"].notna()]
+    rows = []
+    for size, own in timed.groupby(
+        pd.cut(timed["gpus"], [0, *_SIZES.values()], labels=list(_SIZES)), observed=True
+    ):
+        hours, failures = float(own["hours"].sum()), int(own["has_failed"].sum())
+        broken = int((own["ending"] == "infrastructure").sum())
+        rows.append(
+            {
+                "gpus": size,
+                "runs": len(own),
+                "hours": round(hours, 1),
+                "failures": failures,
+                "mtbf_hours": round(hours / failures, 1) if failures else None,
+                "infrastructure_failures": broken,
+                "infrastructure_mtbf_hours": round(hours / broken, 1) if broken else None,
+            }
+        )
+    return rows
+
+
+def _unexplained(runs: pd.DataFrame) -> list[Row]:
+    failed = runs[runs["is_unexplained"]]
+    lines = failed["line"].fillna("")
+    groups = [own for _, own in failed.groupby(lines.map(lambda line: template_name(line) or ""))]
+    groups.sort(key=lambda own: (-len(own), -own["gpu_hours"].sum()))
+    return [
+        {
+            "count": len(own),
+            "gpu_hours_lost": _hours(own["gpu_hours"]),
+            "line": lines[own.index[-1]] or None,
+            "jobs": own["job_id"].tolist()[-_EXAMPLES:],
+        }
+        for own in groups[:_GROUPS]
+    ]
+
+
+def _left_out(everything: pd.DataFrame, runs: pd.DataFrame, period: Period) -> list[str]:
+    counts = {
+        "have no date, and are left out of this period": period.is_bounded
+        * everything["end"].isna().sum(),
+        "have unknown GPU-hours; scan with the output of sacct": runs["gpu_hours"].isna().sum(),
+        "have GPU-hours from their logs alone, a lower bound": (runs["hours_from"] == "logs").sum(),
+        "name no host, and count for or against none": (runs["hosts"].map(len) == 0).sum(),
+    }
+    return [f"{count:,} run(s) {what}." for what, count in counts.items() if count]

@@ -1,0 +1,1 @@
+"""The batch scan: from a tree of old logs to a store."""

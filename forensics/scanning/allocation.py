@@ -1,0 +1,118 @@
+"""What each launch of a job held, and from when to when."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from gpu_forensics.parsers.clock import in_year_of, is_yearless
+from gpu_forensics.parsers.evidence import Attempt
+from gpu_forensics.parsers.node_evidence import JobRecord
+from gpu_forensics.store.tables import Row
+
+_HALF_A_YEAR = 180 * 86400
+
+
+@dataclass
+class Allocation:
+    hosts: list[str] = field(default_factory=list)
+    gpus: int | None = None
+    start: float | None = None
+    end: float | None = None
+    seconds: float | None = None
+    account: str | None = None
+    state: str | None = None
+    source: str = "logs"
+
+    @property
+    def gpu_hours(self) -> float | None:
+        return (
+            None if self.seconds is None or self.gpus is None else self.gpus * self.seconds / 3600
+        )
+
+    def columns(self) -> Row:
+        return {
+            "account": self.account,
+            "start": _moment(self.start),
+            "end": _moment(self.end),
+            "gpus": self.gpus,
+            "hours": None if self.seconds is None else self.seconds / 3600,
+            "gpu_hours": self.gpu_hours,
+            "hours_from": None if self.gpu_hours is None else self.source,
+            "state": self.state,
+            "hosts": self.hosts,
+        }
+
+
+def _moment(time: float | None) -> datetime | None:
+    if time is None or is_yearless(time):
+        return None
+    return datetime.fromtimestamp(time, UTC).replace(tzinfo=None, microsecond=0)
+
+
+def recorded(records: list[JobRecord]) -> Allocation:
+    """One run: one of Slurm's records, or those of its pods."""
+    start = min((r.start for r in records if r.start), default=None)
+    end = max((r.end for r in records if r.end), default=None)
+    counts = [r.gpus for r in records if r.gpus is not None]
+    seconds = end - start if start and end and end >= start else records[0].elapsed
+    return Allocation(
+        sorted({host for record in records for host in record.hosts}),
+        sum(counts) if counts else None,
+        start,
+        end,
+        seconds,
+        records[0].account,
+        records[0].state,
+        "scheduler",
+    )
+
+
+def logged_span(attempt: Attempt) -> tuple[float, float] | None:
+    times = [row.time for row in (*attempt.events, *attempt.progress) if row.time]
+    return (min(times), max(times)) if times else None
+
+
+def allocate(attempts: list[Attempt], written_at: float) -> list[Allocation]:
+    """`written_at` dates logs that give no year."""
+    first = next((n for n, attempt in enumerate(attempts) if attempt.records), None)
+    own = [
+        _completed(recorded(a.records) if a.records else Allocation(), a, written_at)
+        for a in attempts
+    ]
+    if first:
+        own[: first + 1] = _share(own[first], attempts[: first + 1], own[: first + 1])
+    return own
+
+
+def _completed(known: Allocation, attempt: Attempt, written_at: float) -> Allocation:
+    """The logs stand in for what the scheduler did not record. They give a lower bound."""
+    known.hosts = known.hosts or sorted(attempt.hosts)
+    if known.gpus is None:
+        known.gpus, known.source = attempt.world_size, "logs"
+    if known.seconds is None and (span := logged_span(attempt)):
+        known.end = in_year_of(span[1], written_at - _HALF_A_YEAR) if written_at > 1e9 else span[1]
+        known.start = known.start or known.end - (span[1] - span[0])
+        known.seconds, known.source = max(0, known.end - known.start) or None, "logs"
+    return known
+
+
+def _share(
+    whole: Allocation, attempts: list[Attempt], logged: list[Allocation]
+) -> list[Allocation]:
+    """Launches within one allocation divide it where each of them last wrote."""
+    if whole.start is None or whole.end is None:
+        return [*(replace(whole, seconds=0, state=None) for _ in attempts[1:]), whole]
+    cuts = [whole.start]
+    for attempt in attempts[:-1]:
+        span = logged_span(attempt)
+        cuts.append(min(max(span[1] if span else 0, cuts[-1]), whole.end))
+    shares = [
+        replace(whole, start=start, end=end, seconds=end - start, state=None)
+        for start, end in pairwise([*cuts, whole.end])
+    ]
+    shares[-1].state = whole.state
+    # A launch from before the allocation belongs to a run that the scheduler's export left out.
+    return [
+        replace(own, account=whole.account) if own.end and own.end < whole.start - 3600 else share
+        for own, share in zip(logged, shares, strict=True)
+    ]

@@ -1,0 +1,132 @@
+"""Diagnosing one job of a scan. This runs in a worker, which knows nothing but its task."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from datetime import timedelta, timezone
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from gpu_forensics.assembly import assemble
+from gpu_forensics.diagnosis import require_model, vocabulary_of
+from gpu_forensics.features.launch import launches_of
+from gpu_forensics.judging import judge
+from gpu_forensics.models.model import Model
+from gpu_forensics.parsers.bounds import Bounds
+from gpu_forensics.parsers.errors import InputError
+from gpu_forensics.parsers.evidence import Attempt, Evidence, ParsedFile
+from gpu_forensics.parsers.formats import NOT_READ, Vocabulary
+from gpu_forensics.parsers.loading import join_files, why_unreadable
+from gpu_forensics.parsers.node_evidence import JobRecord
+from gpu_forensics.parsers.reading import read_files
+from gpu_forensics.parsers.sources import Source
+from gpu_forensics.scanning.allocation import logged_span
+from gpu_forensics.scanning.records import Extent, distinct_runs
+from gpu_forensics.scanning.rows import job_rows
+from gpu_forensics.store.tables import JobRows
+from gpu_forensics.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = None
+    rules: tuple[str, ...] = ()
+    columns: tuple[tuple[str, str], ...] = ()
+    timezone: str | None = None
+    seconds: float = 600  # for each job
+    mebibytes: int = 4096
+    stamp: str = ""  # of all that decides a verdict, but for the job's files
+
+
+@dataclass
+class Task:
+    job_id: str
+    sources: list[Source]
+    written_at: float
+    context: list[ParsedFile]  # its part of the cluster's files
+    utc_offset: float = 0
+
+
+@dataclass
+class Result:
+    rows: JobRows = field(default_factory=dict)
+    verdict: Verdict | None = None
+    extent: Extent | None = None
+    named_ids: list[str] = field(default_factory=list)  # what the logs call their job
+    error: str | None = None
+    is_over_limit: bool = False
+    has_unread_files: bool = False
+
+
+@cache
+def tools_for(settings: Settings) -> tuple[Model, Vocabulary, str]:
+    """The model, the vocabulary, and a stamp that changes whenever they do."""
+    model = require_model(settings.model)
+    vocabulary = vocabulary_of(settings.rules, dict(settings.columns))
+    signatures = sorted(
+        (files("gpu_forensics.parsers") / "signatures").iterdir(), key=lambda file: file.name
+    )
+    stamp = hashlib.sha256(
+        repr((version("gpu-forensics"), settings.columns, settings.timezone)).encode()
+    )
+    stamp.update(model.manifest.model_dump_json().encode())
+    for rules in (*signatures, *map(Path, settings.rules)):
+        stamp.update(rules.read_bytes())
+    return model, vocabulary, stamp.hexdigest()[:16]
+
+
+def examine(settings: Settings, task: Task) -> Result:
+    model, vocabulary, stamp = tools_for(settings)
+    if stamp != settings.stamp:
+        raise InputError("a worker has another release, model or rules than the scan began with")
+    own = read_files(task.sources, vocabulary, workers=1)
+    result = Result(has_unread_files=any(file.format == "unreadable" for file in own))
+    records = [record for file in task.context for record in file.node.jobs]
+    is_blank = all(file.format == "empty" for file in own)
+    if all(file.format in NOT_READ for file in own) and not (is_blank and records):
+        result.error = f"nothing readable ({why_unreadable(own)})"
+        return result
+    bounds = _bounds(settings, task, own, records)
+    evidence = join_files([*own, *task.context], bounds)
+    _add_unlogged_runs(evidence)
+    launches = [judge(launch, model, "both") for launch in launches_of(evidence)]
+    result.verdict = assemble(evidence.files, launches)
+    result.rows = job_rows(task.job_id, launches, result.verdict, evidence, task.written_at)
+    spans = [span for attempt in evidence.attempts if (span := logged_span(attempt))]
+    hosts = sorted({host for row in result.rows["attempts"] for host in row["hosts"]})
+    if spans and hosts:
+        result.extent = Extent(hosts, min(spans)[0], max(end for _, end in spans))
+    result.named_ids = [e.fields["job"] for e in evidence.attempts[-1].events if "job" in e.fields][
+        :3
+    ]
+    return result
+
+
+def _bounds(
+    settings: Settings, task: Task, own: list[ParsedFile], records: list[JobRecord]
+) -> Bounds:
+    for file in own if records else ():
+        file.node.jobs = []  # a copy that the job saved as it ran is older than the cluster's
+    is_recorded = records or any(r.job_id == task.job_id for file in own for r in file.node.jobs)
+    bounds = Bounds.parse(None, None, settings.timezone, task.job_id if is_recorded else None)
+    # On a busy cluster, telemetry fits any guess at the zone, so none is made.
+    is_joined = any(file.node.series for file in task.context)
+    return (
+        replace(bounds, zone=timezone(timedelta(seconds=task.utc_offset)))
+        if is_joined and not bounds.zone
+        else bounds
+    )
+
+
+def _add_unlogged_runs(evidence: Evidence) -> None:
+    """A requeued job overwrites its log, but its earlier runs are still in the records."""
+    logged = [record for attempt in evidence.attempts for record in attempt.records]
+    if logged and not logged[0].pod:
+        runs = distinct_runs(r for r in evidence.node.jobs if r.job_id == logged[0].job_id)
+        if earlier := [
+            Attempt(records=[run]) for run in runs if (run.start or 0) < (logged[0].start or 0)
+        ]:
+            evidence.attempts[:0] = earlier
+            for attempt in evidence.attempts[1 : len(earlier) + 1]:
+                attempt.restarted = True

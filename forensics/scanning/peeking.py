@@ -1,0 +1,46 @@
+"""Whether a file is one job's or the whole cluster's, by its first bytes."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Literal
+
+from gpu_forensics.parsers.errors import RefusedError
+from gpu_forensics.parsers.sniffing import has_job_lines, sniff
+from gpu_forensics.parsers.sources import Source
+from gpu_forensics.parsers.unpack import Budget, Stream, unpack
+
+Holds = Literal["job", "records", "readings", "text", "other"]
+
+_MEMBERS = 20
+_BY_KIND: dict[str, Holds] = {
+    "flight-recorder": "job",
+    "probe": "job",
+    "nccl-inspector": "job",
+    "node": "records",
+    "json": "records",
+    "kernel": "readings",
+    "table": "readings",
+    "parquet": "readings",
+    "empty": "text",
+}
+
+
+def peek(source: Source, columns: Mapping[str, str]) -> Holds:
+    """`records` may hold the scheduler's; `readings` cannot. What cannot be read is `text`."""
+    if source.problem or source.path is None:
+        return "text"
+    try:
+        with source.path.open("rb") as file:
+            streams = unpack(Stream(source.name, file.read, seekable=file), Budget.for_size(0))
+            found = {_holds(stream, columns) for stream in islice(streams, _MEMBERS)}
+    except (OSError, RefusedError):
+        return "text"
+    ranking: tuple[Holds, ...] = ("job", "records", "readings", "text")
+    return next((holds for holds in ranking if holds in found), "other")
+
+
+def _holds(stream: Stream, columns: Mapping[str, str]) -> Holds:
+    kind = sniff(stream.head(), stream.name, columns)
+    if kind == "log":
+        return "job" if has_job_lines(stream.head()) else "text"
+    return _BY_KIND.get(kind, "other")

@@ -1,0 +1,113 @@
+"""Giving each job its id, and deciding which jobs to examine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os.path import commonpath
+
+from gpu_forensics.parsers.sources import Source, citable
+from gpu_forensics.scanning.bookmarks import Bookmark, Bookmarks, stamp_of
+from gpu_forensics.scanning.cluster import Cluster
+from gpu_forensics.scanning.discovery import Job
+from gpu_forensics.scanning.examining import Settings, Task
+from gpu_forensics.scanning.listing import Tree
+from gpu_forensics.scanning.naming import possible_ids
+from gpu_forensics.scanning.records import Extent, distinct_runs, extent_of
+
+
+@dataclass
+class Plan:
+    job_id: str
+    job: Job | None  # None where only the scheduler knows it
+    bookmark: Bookmark
+    earlier: Bookmark | None
+    is_second_look: bool = False
+
+
+class Planner:
+    def __init__(self, tree: Tree, cluster: Cluster, settings: Settings, stored: Bookmarks) -> None:
+        self._tree, self._cluster, self._settings, self._stored = tree, cluster, settings, stored
+        self._path_of = stored.path_of
+        self.taken: set[str] = set()
+
+    def name(self, jobs: list[Job]) -> list[tuple[str, Job]]:
+        self.taken |= {citable(job.job_id) for job in jobs if job.job_id}
+        return [(citable(job.job_id) if job.job_id else self._id_for(job), job) for job in jobs]
+
+    def _id_for(self, job: Job) -> str:
+        location = citable(self._tree.locate(job.path))
+        known, earlier = self._cluster.records.by_id, self._stored.id_at.get(location)
+        mark = self._stored.get(earlier)
+        if mark and not mark.is_named_by_path and mark.newest < max(e.modified for e in job.files):
+            earlier = None  # another job may have written here since
+        in_name = (name for name in possible_ids(job.path.rpartition("/")[2]) if name in known)
+        own = citable(job.path or self._tree.root.rpartition("/")[2])
+        # Under another root, a folder of the same name is another job.
+        own = own if self._path_of.get(own, location) == location else location
+        choices = (*in_name, earlier, own, location)
+        job_id = next(
+            (name for name in choices if name and name not in self.taken), f"{location}#2"
+        )
+        self.taken.add(job_id)
+        return job_id
+
+    def unlogged(self) -> Iterator[str]:
+        """GPU jobs that left no log, such as interactive ones. They held GPUs all the same."""
+        for job_id, records in self._cluster.records.by_id.items():
+            is_logged = job_id in self.taken or job_id in self._path_of
+            if not is_logged and any(
+                record.gpus and (record.start or record.elapsed) for record in records
+            ):
+                yield job_id
+
+    def plan(self, job_id: str, job: Job | None) -> Plan:
+        earlier, entries = self._stored.get(job_id), job.files if job else []
+        records = distinct_runs(
+            [*(earlier.records if earlier else ()), *self._cluster.records.by_id.get(job_id, ())]
+        )
+        bookmark = Bookmark(
+            path=citable(self._tree.locate(job.path)) if job else None,
+            is_named_by_path=bool(job and not job.job_id and not records),
+            engine=self._settings.stamp,
+            files=stamp_of(entries),
+            file_count=len(entries),
+            newest=max((entry.modified for entry in entries), default=0),
+            records=records,
+            extent=extent_of(records),
+        )
+        return Plan(job_id, job, bookmark, earlier)
+
+    def is_due(self, plan: Plan, is_cluster_new: bool) -> bool:
+        earlier, now = plan.earlier, plan.bookmark
+        if earlier is None or earlier.is_due(
+            now, (self._settings.seconds, self._settings.mebibytes)
+        ):
+            return True
+        if not is_cluster_new or not earlier.extent or now.file_count < earlier.file_count:
+            return False
+        is_matched_now = now.is_named_by_path and self.record_for(plan, [], earlier.extent)
+        return bool(is_matched_now) or self._cluster.count(earlier.extent) > earlier.context
+
+    def record_for(self, plan: Plan, named: list[str], extent: Extent | None) -> str | None:
+        """The scheduler's id for logs whose names do not give it."""
+        records, path = self._cluster.records, plan.bookmark.path
+        found = (i for i in (*named, records.job_at(extent) if extent else None) if i)
+        free = (i for i in found if i not in self.taken and self._path_of.get(i, path) == path)
+        return next((job_id for job_id in free if job_id in records.by_id), None)
+
+    def superseded_by(self, plan: Plan) -> str | None:
+        """The id under which these files were stored before their true id was known."""
+        earlier = self._stored.id_at.get(plan.bookmark.path or "")
+        mark = self._stored.get(earlier) if earlier != plan.job_id else None
+        return earlier if mark and mark.is_named_by_path else None
+
+    def task(self, plan: Plan) -> Task:
+        bookmark, extent = plan.bookmark, plan.bookmark.extent
+        bookmark.context = self._cluster.count(extent) if extent else 0
+        context = self._cluster.context(bookmark.records, extent)
+        offset = self._cluster.utc_offset_at(extent.end) if extent else 0
+        return Task(plan.job_id, self.sources(plan), bookmark.newest, context, offset)
+
+    def sources(self, plan: Plan) -> list[Source]:
+        entries = plan.job.files if plan.job else []
+        folder = commonpath([entry.name.rpartition("/")[0] for entry in entries] or [""])
+        return [self._tree.source(entry, folder) for entry in entries]

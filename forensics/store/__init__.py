@@ -1,0 +1,1 @@
+"""What a scan keeps: Parquet tables that pandas and DuckDB read directly."""

@@ -89,8 +89,12 @@ class _Search:
 
     def within(self, folder: _Folder) -> None:
         self._sort_files(folder)
-        for child in folder.folders.values():
-            if self._is_one_job(child):
+        jobs = {name for name, child in folder.folders.items() if self._is_one_job(child)}
+        shapes = set(map(naming.shape_of, jobs))
+        for name, child in folder.folders.items():
+            # Beside run-1 and run-2, run-3 is a job even if only its kernel log was saved.
+            is_one_of_a_series = naming.shape_of(name) in shapes and child.files and not child.ids
+            if name in jobs or is_one_of_a_series:
                 job_id = next(iter(child.ids), child.own_id)
                 self.found.jobs.append(Job(job_id, child.path, list(child.entries())))
             else:

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
@@ -30,10 +31,15 @@ class RemoteFile:
         return self.url
 
     def open(self, mode: str, /) -> IO[bytes]:
-        import fsspec
-
-        system, path = fsspec.url_to_fs(self.url)
+        system, path = _file_system(self.url)
         return cast(IO[bytes], system.open(path, mode, block_size=_BLOCK_BYTES))
+
+
+@lru_cache(4)  # which also keeps it open for as long as its file is read
+def _file_system(url: str) -> tuple[Any, str]:
+    import fsspec
+
+    return cast(tuple[Any, str], fsspec.url_to_fs(url))
 
 
 def is_url(location: str) -> bool:
@@ -102,10 +108,8 @@ def _walk(top: str) -> Iterator[Entry]:
 
 
 def _list_url(url: str) -> tuple[str, list[Entry]]:
-    import fsspec
-
     try:
-        system, top = fsspec.url_to_fs(url)
+        system, top = _file_system(url)
         found: dict[str, dict[str, Any]] = system.find(top, detail=True)
     except Exception as error:  # each file system raises its own
         raise InputError(f"{url}: cannot be listed: {error}") from None

@@ -29,11 +29,15 @@ def is_archive(name: str) -> bool:
 
 
 def is_log_name(name: str) -> bool:
-    return bool(_LOG.search(name))
+    return bool(_LOG.search(name) or re.match(r"(?i)(?:job|log|out|train|run).*\.txt$", name))
 
 
 def is_part_of_a_run(name: str) -> bool:
     return bool(_PART.match(name))
+
+
+def shape_of(name: str) -> str:
+    return re.sub("[0-9]+", "#", name)
 
 
 def stem_of(name: str) -> str:

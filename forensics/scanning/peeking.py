@@ -1,10 +1,12 @@
 """Whether a file is one job's or the whole cluster's, by its first bytes."""
 
+import io
 from collections.abc import Mapping
 from itertools import islice
 from typing import Literal
 
 from gpu_forensics.parsers.errors import RefusedError
+from gpu_forensics.parsers.formats import Vocabulary, parse
 from gpu_forensics.parsers.sniffing import has_job_lines, sniff
 from gpu_forensics.parsers.sources import Source
 from gpu_forensics.parsers.unpack import Budget, Stream, unpack
@@ -21,6 +23,7 @@ _BY_KIND: dict[str, Holds] = {
     "kernel": "readings",
     "table": "readings",
     "parquet": "readings",
+    "log": "text",
     "empty": "text",
 }
 
@@ -40,7 +43,12 @@ def peek(source: Source, columns: Mapping[str, str]) -> Holds:
 
 
 def _holds(stream: Stream, columns: Mapping[str, str]) -> Holds:
-    kind = sniff(stream.head(), stream.name, columns)
-    if kind == "log":
-        return "job" if has_job_lines(stream.head()) else "text"
+    head = stream.head()
+    kind = sniff(head, stream.name, columns)
+    if kind == "log" and has_job_lines(head):
+        return "job"
+    if kind in ("log", "node", "json", "table"):
+        start = parse(Stream(stream.name, io.BytesIO(head).read), Vocabulary(columns=columns))
+        if start.traces.reports or start.rows.progress:  # such as stacks and timings
+            return "job"
     return _BY_KIND.get(kind, "other")

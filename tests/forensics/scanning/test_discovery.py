@@ -96,6 +96,13 @@ def test_cluster_files_and_archives_are_told_by_content(tmp_path):
     assert len(found.cluster_files) == 4
 
 
+def test_job_folders_without_a_log(tmp_path):
+    timings = ["rank,step,op,duration", "0,1,step,1.0", "1,1,step,1.0"]
+    files = {"run-1/a.log": LOG, "run-2/dmesg": [xid(79)], "timed/t.csv": timings, "kernel/n1": [xid(79)]}
+    found = discover(Tree(str(write(tmp_path, files))), (), {})
+    assert set(jobs(found)) == {"run-1", "run-2", "timed"}
+
+
 def test_links_within_the_tree_make_no_second_job(tmp_path):
     write(tmp_path, {"run/train.log": LOG})
     (tmp_path / "latest").symlink_to("run")

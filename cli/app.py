@@ -52,3 +52,6 @@ def main() -> None:
     except InputError as error:
         tell(f"gpu-forensics: {error}")
         sys.exit(2)
+    except MemoryError:
+        tell("gpu-forensics: out of memory; give it fewer files, or a larger machine")
+        sys.exit(2)

@@ -7,7 +7,15 @@ from typing import Annotated
 
 import typer
 
-from gpu_forensics.cli.post_mortem import Columns, Model, Output, Rules, Timezone, column_map
+from gpu_forensics.cli.post_mortem import (
+    Columns,
+    Model,
+    Output,
+    Redact,
+    Rules,
+    Timezone,
+    column_map,
+)
 from gpu_forensics.cli.terminal import emit, progress, tell
 
 
@@ -15,6 +23,13 @@ class Format(StrEnum):
     text = "text"
     json = "json"
     csv = "csv"
+
+
+class FleetFormat(StrEnum):
+    text = "text"
+    json = "json"
+    csv = "csv"
+    html = "html"
 
 
 class Table(StrEnum):
@@ -67,6 +82,7 @@ def scan(
     """Diagnose every job in a tree of logs. Run it again to resume or to update."""
     from gpu_forensics.scanning import scan as scanning
     from gpu_forensics.scanning.examining import Settings
+    from gpu_forensics.scanning.progression import Options
 
     settings = Settings(
         str(model.absolute()) if model else None,
@@ -77,7 +93,7 @@ def scan(
         memory_limit,
     )
     with progress(lambda done, total: f"Scanned {done:,} of {total:,} jobs") as on_progress:
-        options = scanning.Options(
+        options = Options(
             pattern, cluster_files or (), logs_only, workers, scheduler, tell, on_progress
         )
         tally = scanning.scan(root, output, settings, options)
@@ -91,7 +107,8 @@ def scan(
 def fleet(
     store: StorePath,
     layout: Annotated[
-        Format | None, typer.Option("--format", help="Default: by the ending of -o, else text.")
+        FleetFormat | None,
+        typer.Option("--format", help="Default: by the ending of -o, else text."),
     ] = None,
     output: Output = None,
     table: Annotated[Table | None, typer.Option(help="Write this table alone, as CSV.")] = None,
@@ -106,17 +123,25 @@ def fleet(
     repairs: Annotated[
         Path | None, typer.Option(metavar="CSV", help="The same, from the columns host and date.")
     ] = None,
+    redact: Redact = False,
 ) -> None:
     """Say what failed across a scan, what it cost, and which hosts keep failing."""
     from gpu_forensics.history.fleet import fleet_report
     from gpu_forensics.history.repairs import read_repairs
     from gpu_forensics.history.runs import Period
+    from gpu_forensics.redaction import Redactor, redacted, texts_in
     from gpu_forensics.reports.fleet import fleet_csv, render_fleet
 
     _check(output, store, repairs)
     report = fleet_report(store, Period.parse(since, until), read_repairs(repaired or (), repairs))
     chosen = layout or ("csv" if table else _ending(output))
-    if chosen == "csv":
+    if redact:
+        report = redacted(report, Redactor(texts_in(report)))
+    if chosen == "html":
+        from gpu_forensics.reports.pages.fleet import render_fleet_page
+
+        emit(render_fleet_page(report), output)
+    elif chosen == "csv":
         emit(fleet_csv(report, table), output)
     else:
         emit(

@@ -14,9 +14,10 @@ class Format(StrEnum):
     text = "text"
     json = "json"
     markdown = "markdown"
+    html = "html"
 
 
-_BY_ENDING = {".json": Format.json, ".md": Format.markdown}
+_BY_ENDING = {".json": Format.json, ".md": Format.markdown, ".html": Format.html}
 
 
 class Engine(StrEnum):
@@ -38,6 +39,9 @@ Output = Annotated[
 ]
 Model = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Use this model instead of the shipped one.")
+]
+Redact = Annotated[
+    bool, typer.Option("--redact", help="Replace user names, paths, addresses and tokens.")
 ]
 Rules = Annotated[
     list[Path] | None,
@@ -88,6 +92,7 @@ def diagnose(
     timezone: Timezone = None,
     job: Job = None,
     engine: Annotated[Engine, typer.Option(help="Use the rules or the model alone.")] = Engine.both,
+    redact: Redact = False,
     exit_code: Annotated[
         bool,
         typer.Option(
@@ -103,28 +108,20 @@ def diagnose(
     from gpu_forensics import diagnosis
     from gpu_forensics.actions import EXIT_CODES
     from gpu_forensics.outputs import check_target
+    from gpu_forensics.parsers.bounds import Bounds
     from gpu_forensics.reports.rendering import render
 
     if output:
         check_target(output, paths)
-    with reading_progress() as on_progress:
-        verdict = diagnosis.diagnose(
-            *paths,
-            engine=engine.value,
-            model=model,
-            baseline=baseline,
-            rules=rules or (),
-            columns=column_map(column),
-            since=since,
-            until=until,
-            timezone=timezone,
-            job=job,
-            on_progress=on_progress,
-        )
     layout = layout or _BY_ENDING.get(output.suffix if output else "", Format.text)
-    emit(render(verdict, layout, colour=not output and wants_colour()), output)
+    vocabulary = diagnosis.vocabulary_of(rules or (), column_map(column))
+    bounds = Bounds.parse(since, until, timezone, job)
+    with reading_progress() as on_progress:
+        inquiry = diagnosis.Inquiry(vocabulary, bounds, engine.value, model, baseline, on_progress)
+        case = diagnosis.investigate(paths, inquiry, with_surroundings=layout == Format.html)
+    emit(render(case, layout, redact, colour=not output and wants_colour()), output)
     if exit_code:
-        raise typer.Exit(EXIT_CODES[verdict.actions[0].kind])
+        raise typer.Exit(EXIT_CODES[case.verdict.actions[0].kind])
 
 
 def features(

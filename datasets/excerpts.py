@@ -1,14 +1,14 @@
 """What is kept of a run's files, so that it can be learnt from after they are deleted."""
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from gpu_forensics.parsers.errors import InputError, RefusedError
+from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Event, Evidence, ParsedFile
 from gpu_forensics.parsers.formats import LOG, NOT_READ
 from gpu_forensics.parsers.joblog.blocks import read_blocks
+from gpu_forensics.parsers.reading import plain_streams
 from gpu_forensics.parsers.sources import Source
-from gpu_forensics.parsers.unpack import Budget, Stream, unpack
+from gpu_forensics.parsers.unpack import Stream
 
 _WHOLE_LOG_BYTES = 2 << 20
 _OTHER_FILE_BYTES = 64 << 20
@@ -21,7 +21,9 @@ def take_excerpts(
     """Raw text and files by name, and the names of those too large to keep."""
     parsed = {file.name: file for file in evidence.files if file.format not in NOT_READ}
     kept = {file.name: b"" for file in evidence.files if file.format == "empty"}
-    for stream in _streams(sources):
+    if any(source.path is None for source in sources):
+        raise InputError("standard input cannot be labelled; save it to a file first")
+    for stream in plain_streams(sources):
         file = parsed.get(stream.name)
         if file and (
             whole := stream.whole_if_under(
@@ -32,19 +34,6 @@ def take_excerpts(
         elif file and file.format == LOG:
             kept[file.name] = _lines_that_mattered(stream, file)
     return kept, sorted(parsed.keys() - kept.keys())
-
-
-def _streams(sources: Sequence[Source]) -> Iterator[Stream]:
-    for source in sources:
-        if source.path is None:
-            raise InputError("standard input cannot be labelled; save it to a file first")
-        try:
-            with source.path.open("rb") if not source.problem else io.BytesIO() as file:
-                yield from unpack(
-                    Stream(source.name, file.read, seekable=file), Budget.for_size(source.size)
-                )
-        except (OSError, RefusedError):
-            continue  # the diagnosis has listed it already
 
 
 def _lines_that_mattered(stream: Stream, file: ParsedFile) -> bytes:

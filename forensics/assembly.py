@@ -7,6 +7,8 @@ from gpu_forensics.narrative import aftermath, headline
 from gpu_forensics.notes import notes_on
 from gpu_forensics.parsers.evidence import ParsedFile, Process
 from gpu_forensics.parsers.node_evidence import Gpu
+from gpu_forensics.parsers.quoting import mask_secrets
+from gpu_forensics.redaction import map_texts
 from gpu_forensics.rules.finding import Finding, Proof
 from gpu_forensics.verdict import (
     Alternative,
@@ -27,7 +29,7 @@ _WORTH_LISTING = 0.04
 def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
     judged, outcome = decide(launches)
     launch, best = judged.launch, judged.best
-    return Verdict(
+    verdict = Verdict(
         outcome=outcome,
         fault=best.fault,
         anomaly=best.anomaly,
@@ -53,6 +55,12 @@ def assemble(files: list[ParsedFile], launches: list[Judged]) -> Verdict:
         ],
         job=_job_facts(judged),
     )
+    # Quotes stop short of secrets, but a note or a problem may repeat some other part of a line.
+    return Verdict.model_validate(map_texts(verdict.to_dict(), _without_secrets, ("file", "text")))
+
+
+def _without_secrets(text: str) -> str:
+    return mask_secrets(text if text.isascii() else text.encode(errors="replace").decode())
 
 
 def _citations(proofs: list[Proof]) -> list[Citation]:

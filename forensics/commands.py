@@ -37,7 +37,7 @@ def drain(launch: Launch, hosts: list[str], fault: str) -> list[Action]:
     if scheduler == "kubernetes":
         return _drain_pods(launch, hosts)
     nodes = shlex.quote(fold_hosts(hosts))
-    update = f"scontrol update NodeName={nodes} State=DRAIN Reason={fault}"
+    update = f"scontrol update NodeName={nodes} State=DRAIN Reason={shlex.quote(fault)}"
     if not launch.node.has_job:
         return [Action(kind="drain", text=f"Drain {names}. Under Slurm:", command=update)]
     lead = f"Drain {names} and resubmit." + ("" if scheduler else " Under Slurm:")

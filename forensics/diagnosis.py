@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from gpu_forensics.assembly import assemble
+from gpu_forensics.attempts import decide
+from gpu_forensics.case import Case
 from gpu_forensics.features.launch import launches_of
 from gpu_forensics.judging import Engine, judge
 from gpu_forensics.models.booster import ModelError
@@ -16,8 +20,12 @@ from gpu_forensics.parsers.catalogue import Catalogues
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Evidence
 from gpu_forensics.parsers.formats import Vocabulary
-from gpu_forensics.parsers.loading import load_evidence
+from gpu_forensics.parsers.garbage import collector_paused
+from gpu_forensics.parsers.loading import load_evidence, load_sources
+from gpu_forensics.parsers.node_evidence import Quote
 from gpu_forensics.parsers.reading import OnProgress
+from gpu_forensics.parsers.sources import find_sources
+from gpu_forensics.parsers.surroundings import find_surroundings, rereadable
 from gpu_forensics.parsers.telemetry.names import check_columns
 from gpu_forensics.verdict import Verdict
 
@@ -25,6 +33,16 @@ if TYPE_CHECKING:
     import pyarrow
 
 PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    vocabulary: Vocabulary
+    bounds: Bounds
+    engine: Engine = "both"
+    model: PathLike | None = None
+    baseline: PathLike | None = None
+    on_progress: OnProgress | None = None
 
 
 def diagnose(
@@ -38,6 +56,7 @@ def diagnose(
     until: str | datetime | None = None,
     timezone: str | None = None,
     job: str | None = None,
+    redact: bool = False,
     on_progress: OnProgress | None = None,
 ) -> Verdict:
     """Say what happened to the run that left these files, folders or archives.
@@ -46,29 +65,44 @@ def diagnose(
     one or more files of a site's signatures. `baseline` is a good run of the same job.
     `columns` maps a site's column names to metrics.
     `since` and `until` set the job's time, `timezone` the zone of its logs, and `job` picks one of
-    the scheduler's records. `on_progress` gets the bytes read and the total.
+    the scheduler's records. `redact` replaces user names, paths, addresses and tokens.
+    `on_progress` gets the bytes read and the total.
     Raises InputError when a path is missing or nothing is readable.
     """
+    bounds = Bounds.parse(since, until, timezone, job)
+    inquiry = Inquiry(vocabulary_of(rules, columns), bounds, engine, model, baseline, on_progress)
+    return investigate(paths, inquiry).as_told(redact)[0]
+
+
+def investigate(
+    paths: Sequence[PathLike], inquiry: Inquiry, with_surroundings: bool = False
+) -> Case:
+    engine, vocabulary = inquiry.engine, inquiry.vocabulary
     if engine not in get_args(Engine):
         raise InputError(f"engine must be one of {', '.join(get_args(Engine))}, not {engine!r}")
-    trained, notes = _model_for(engine, model)
-    evidence = load_evidence(
-        paths, vocabulary_of(rules, columns), Bounds.parse(since, until, timezone, job), on_progress
-    )
-    good_run = (
-        load_evidence([baseline], vocabulary_of(rules, columns), Bounds()) if baseline else None
-    )
-    verdict = diagnose_evidence(evidence, trained, engine, good_run)
-    verdict.notes += notes
-    return verdict
+    trained, notes = _model_for(engine, inquiry.model)
+    found = find_sources(paths)
+    with (
+        collector_paused(),
+        rereadable(found) if with_surroundings else nullcontext(found) as sources,
+    ):
+        evidence = load_sources(
+            os.fspath(paths[0]), sources, vocabulary, inquiry.bounds, inquiry.on_progress
+        )
+        good_run = (
+            load_evidence([inquiry.baseline], vocabulary, Bounds()) if inquiry.baseline else None
+        )
+        launches = [judge(each, trained, engine) for each in launches_of(evidence, good_run)]
+        case = Case(assemble(evidence.files, launches), decide(launches)[0], evidence)
+        case.verdict.notes += notes
+        if with_surroundings:
+            cited = (Quote(c.file, c.line, c.text) for c in case.verdict.evidence)
+            case.surroundings = find_surroundings(sources, cited)
+    return case
 
 
-def diagnose_evidence(
-    evidence: Evidence, model: Model | None, engine: Engine, good_run: Evidence | None = None
-) -> Verdict:
-    return assemble(
-        evidence.files, [judge(each, model, engine) for each in launches_of(evidence, good_run)]
-    )
+def diagnose_evidence(evidence: Evidence, model: Model | None, engine: Engine) -> Verdict:
+    return assemble(evidence.files, [judge(each, model, engine) for each in launches_of(evidence)])
 
 
 def extract_features(

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.signature import Signature
+from gpu_forensics.parsers.yaml_file import Loader, read_yaml
 
 TRACEBACK = "Traceback (most recent call last)"
 TRACEBACK_LITERAL = 0  # its number among the literals
@@ -22,7 +23,6 @@ _SITE_PRIORITY = 100
 _COMMON_ENDING = regex.compile(
     r"(?i)(?:(?:t iter)?a?tion|ion|ime|er|ed|(?<=n)an|(?<=number) of)[ :]*$"
 )
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Catalogue:
@@ -95,17 +95,12 @@ def built_in_signatures() -> tuple[Signature, ...]:
     folder = files("gpu_forensics.parsers") / "signatures"
     sources = sorted((f for f in folder.iterdir() if f.name.endswith(".yaml")), key=str)
     return tuple(
-        Signature(**entry) for file in sources for entry in yaml.load(file.read_bytes(), _Loader)
+        Signature(**entry) for file in sources for entry in yaml.load(file.read_bytes(), Loader)
     )
 
 
 def _read_site_rules(path: Path) -> list[Signature]:
-    try:
-        entries = yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+    entries = read_yaml(path)
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"{path}: expected a list of signatures, each with id, literals and fault")
     signatures = [_site_signature(path, n, entry) for n, entry in enumerate(entries, 1)]

@@ -50,6 +50,15 @@ class Vocabulary:
 
 
 def parse(stream: Stream, vocabulary: Vocabulary) -> ParsedFile:
+    try:
+        return parse_or_raise(stream, vocabulary)
+    except MemoryError:
+        return ParsedFile(stream.name, "unreadable", ["it needs more memory than there is"])
+    except Exception as error:  # a fault of ours, which is not to cost the other files' verdict
+        return ParsedFile(stream.name, "unreadable", [f"its parser failed: {error!r:.120}"])
+
+
+def parse_or_raise(stream: Stream, vocabulary: Vocabulary) -> ParsedFile:
     kind = sniff(stream.head(), stream.name, vocabulary.columns)
     parsed = ParsedFile(stream.name, kind, stream.problems)
     parsed.from_pods = bool(_POD_PREFIX.match(stream.head()))

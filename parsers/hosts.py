@@ -45,7 +45,7 @@ def expand_hosts(text: str) -> list[str]:
 
 def fold_hosts(hosts: list[str]) -> str:
     """Hosts in Slurm's list form."""
-    if len(hosts) < 3 or any(is_address(host) for host in hosts):
+    if len(hosts) < 3 or any(is_address(host) or not is_plain_name(host) for host in hosts):
         return ",".join(hosts)
     from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 

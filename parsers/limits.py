@@ -9,3 +9,7 @@ WORLD_SIZE = 1 << 20
 HOSTS_IN_RANGE = 200_000
 WHOLE_FILE_BYTES = 2 << 30  # for formats that cannot be streamed
 PATTERN_SECONDS = 0.5
+PICKLE_SECONDS = 2  # of CPU, and one more for each MiB
+PICKLE_MEBIBYTES = 512  # and 64 more for each MiB
+YAML_BYTES = 8 << 20
+YAML_DEPTH = 64

@@ -134,6 +134,7 @@ class JobRecord:
     pod: str | None = None
     steps: list["JobRecord"] = field(default_factory=list)
     elapsed: float | None = None  # seconds
+    user: str | None = None
 
 
 class Placement(NamedTuple):

@@ -1,6 +1,7 @@
 """Choosing the piece of a line that a verdict may show."""
 
 import re
+from collections.abc import Callable
 
 MAX_QUOTE = 320
 _LEAD_IN = 140
@@ -9,17 +10,36 @@ _UNSHOWABLE = re.compile(
     r"|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffd]"
 )
 _JSON_ESCAPE = re.compile(r'\\u[0-9a-fA-F]{4}(?:\[[0-9;]*m)?|\\.|"')
-SECRET = re.compile(
-    r"(?i:(?:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key|credentials?|signature)"
-    r"[\"']?(?:\s*[=:]\s*[\"']?)|--(?:\w+[_-])*(?:token|password|secret|api[_-]key)[ =]|bearer )"
-    r"(?P<value>[\w.+/=~@!$%^*-]{6,})"
-    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|glpat-|xox[abp]-|wandb_v1_|eyJ)[\w.-]{16,}"
-    r"|\bA[KS]IA[0-9A-Z]{16})"
-    r"|://[^/\s:@]+:(?P<password>[^/\s@]+)@"
+_SECRET = re.compile(
+    r"(?i:(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|credentials?"
+    r"|signature|[?&]sig)[\"']?(?:\s{0,9}[=:]\s{0,9}[\"']?)"
+    r"|--[\w-]{0,40}?(?:token|password|secret|api[_-]key)[ =]"
+    r"|bearer |authorization[\"':= ]{1,4}(?:basic|token) |wandb login )"
+    r"(?P<value>(?![<\[{(])[^\s\"']{6,})"
+    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|wandb_v1_|nvapi-|eyJ|AIza)[\w.-]{16,}"
+    r"|\bA[KS]IA[0-9A-Z]{16}|(?<=PRIVATE KEY-----).+)"
+    r"|://[^/\s:@]{1,99}:(?P<password>[^/\s@]+)@"
 )
 _SECRET_HINT = re.compile(
-    "token|secret|passw|key|credential|signature|bearer|hf_|sk-|gh._|glpat|xox|wandb_|eyj|a[ks]ia|://"
+    "token|secret|passw|key|credential|sig[n=]|bearer|authoriz|hf_|sk-|gh._|github_|glpat|xox|wandb"
+    "|nvapi|eyj|aiza|a[ks]ia|://"
 )
+_KEY_BODY = re.compile(
+    r"(?<![\w/+.-])(?=\S{0,63}[0-9])(?=\S{0,63}[a-z])(?=\S{0,63}[A-Z])[A-Za-z0-9][A-Za-z0-9+/]{59,}={0,2}$"
+)
+
+
+def mask_secrets(text: str, mask: Callable[[str], str] = lambda _secret: "***") -> str:
+    for start, end in reversed(_secret_spans(text)):
+        text = text[:start] + mask(text[start:end]) + text[end:]
+    return text
+
+
+def _secret_spans(text: str) -> list[tuple[int, int]]:
+    if _SECRET_HINT.search(text.lower()):  # five times quicker than the pattern itself
+        return [found.span(found.lastgroup or 0) for found in _SECRET.finditer(text)]
+    is_one_long_word = len(text) >= 60 and " " not in text[-60:]
+    return [found.span()] if is_one_long_word and (found := _KEY_BODY.search(text)) else []
 
 
 def quote(text: str, at: int = 0, raw: str | None = None) -> str:
@@ -47,9 +67,7 @@ def _hidden_spans(text: str) -> list[tuple[int, int]]:
         if text.isprintable() and text.isascii()
         else [found.span() for found in _UNSHOWABLE.finditer(text)]
     )
-    if not _SECRET_HINT.search(text.lower()):  # five times quicker than the pattern itself
-        return spans
-    return spans + [found.span(found.lastgroup or 0) for found in SECRET.finditer(text)]
+    return spans + _secret_spans(text)
 
 
 def _stored_part(piece: str, raw: str) -> str:

@@ -1,6 +1,5 @@
 """Reading many files, or the stretches of a large one, on all cores."""
 
-import gc
 import itertools
 import multiprocessing
 import os
@@ -8,13 +7,15 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
 from gpu_forensics.parsers import formats, limits
+from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.evidence import Event, ParsedFile
 from gpu_forensics.parsers.formats import Vocabulary
+from gpu_forensics.parsers.garbage import collector_paused
 from gpu_forensics.parsers.joblog.scanner import scan_log
 from gpu_forensics.parsers.sniffing import sniff
 from gpu_forensics.parsers.sources import Source
@@ -93,7 +94,7 @@ def read_files(
     total = sum(source.size for source in sources)
     workers = min(workers or usable_cores(), (total + _FILE_COST * len(sources)) // STRETCH_BYTES)
     report = on_progress or (lambda _done, _total: None)
-    with _collector_paused():
+    with collector_paused():
         if workers < 2 or any(source.path is None for source in sources):
             tasks = [_Task(source) for source in sources]
             results = _read_here(tasks, vocabulary, lambda done: report(done, total))
@@ -109,20 +110,18 @@ def read_files(
     return files
 
 
+def plain_streams(sources: Sequence[Source]) -> Iterator[Stream]:
+    """For a second look at files that were read. Their problems have been listed already."""
+    for source in sources:
+        if source.path and not source.problem:
+            with suppress(OSError, RefusedError), source.path.open("rb") as file:
+                yield from unpack(
+                    Stream(source.name, file.read, seekable=file), Budget.for_size(source.size)
+                )
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycles; collecting them would double its cost."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _read_here(

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from gpu_forensics.parsers.errors import InputError
-
-_MAX_BYTES = 8 << 20
+from gpu_forensics.parsers.yaml_file import read_yaml
 
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @field_validator("projects", mode="before", check_fields=False)
+    @classmethod
+    def _allow_bare_names(cls, projects: object) -> object:
+        return (
+            {k: {} if v is None else v for k, v in projects.items()}
+            if isinstance(projects, dict)
+            else projects
+        )
 
 
 class Project(_Strict):
@@ -25,7 +32,7 @@ class Project(_Strict):
 
 
 class Budgets(_Strict):
-    projects: dict[str, Project] = Field(min_length=1)
+    projects: dict[str, Project] = {}
     gpu_hours: float | None = Field(
         default=None, gt=0
     )  # to share out; by default, all that were used
@@ -35,19 +42,11 @@ class Budgets(_Strict):
 
 def read_budgets(path: Path) -> Budgets:
     try:
-        with path.open("rb") as file:
-            text = file.read(_MAX_BYTES)
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
-            raise InputError(f"{path}: aliases are not read, as each project stands once")
-        budgets = Budgets.model_validate(yaml.safe_load(text))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        budgets = Budgets.model_validate(read_yaml(path))
     except ValidationError as error:
         first = error.errors()[0]
         why = first["msg"] if first["loc"] else "expected a mapping with `projects`"
         raise InputError(f"{path}: {'.'.join(map(str, first['loc'])) or 'top'}: {why}") from None
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     owners: dict[str, str] = {}
     for project, account in _accounts(budgets.projects, ""):
         if owners.setdefault(account, project) != project:

@@ -16,6 +16,7 @@ from scipy.stats import binom
 
 from gpu_forensics.history.exposure import Exposure
 from gpu_forensics.history.incidents import independent_runs
+from gpu_forensics.history.runs import OWN_ERRORS
 from gpu_forensics.parsers.faults import FAMILIES
 from gpu_forensics.store.tables import Row
 
@@ -62,9 +63,10 @@ def _marked(runs: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
     is_sign = (runs["ending"] == "infrastructure") | runs["is_unexplained"] | is_slowed
     # Rank 0 logs, saves and evaluates alone, so its stalls and delays say little of its host.
     is_its_role = (runs["rank"] == 0) & runs["fault"].isin(["hang_not_entered", "slow_compute"])
+    is_accusing = runs["host"].notna() & ~is_its_role & ~runs["fault"].isin(OWN_ERRORS)
     runs = runs.assign(
         is_sign=is_sign & ~(is_its_role & is_slowed),
-        is_blamed=is_sign & runs["host"].notna() & ~is_its_role,
+        is_blamed=is_sign & is_accusing,
     )
     runs["hosts"] = [
         sorted({*hosts, host} if is_blamed else hosts)

@@ -41,6 +41,8 @@ class Period:
             "since": self.since or runs["start"].min(),
             "until": self.until or runs["end"].max(),
         }
+        if ends["since"] > ends["until"]:  # no run is within the period
+            ends = {"since": self.since, "until": self.until}
         return {name: None if pd.isna(at) else at.isoformat() for name, at in ends.items()}
 
 
@@ -58,6 +60,7 @@ def load_runs(folder: Path, refundable: Collection[str] = ()) -> pd.DataFrame:
     runs = Store(folder).read("attempts").to_pandas()
     pairs = zip(runs["outcome"], runs["fault"], strict=True)
     runs["ending"] = pd.Series([ending_of(*pair, refundable) for pair in pairs], dtype=object)
+    runs.loc[runs["is_bare_exit"].eq(True) & (runs["ending"] == "own_errors"), "ending"] = "unknown"
     # A job that is still running, or could not be read, has not been seen to fail.
     was_judged = runs["confidence"].notna() & (runs["state"] != "RUNNING")
     runs["is_unexplained"] = (runs["ending"] == "unknown") & was_judged

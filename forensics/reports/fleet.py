@@ -56,6 +56,7 @@ TABLES = {
         ],
     ),
 }
+NO_OFFENDER = "No host or GPU failed more than its exposure accounts for."
 _SHOWN_GROUPS = 10
 
 
@@ -87,7 +88,8 @@ def exclude_flag(report: dict[str, Any]) -> str | None:
     return f"--exclude={shlex.quote(report['exclude'])}" if report["exclude"] else None
 
 
-NO_OFFENDER = "No host or GPU failed more than its exposure accounts for."
+def filled(columns: list[Column], rows: list[dict[str, Any]]) -> list[Column]:
+    return [c for c in columns if c is _LOST or any(row[c.key] not in (None, []) for row in rows)]
 
 
 def render_fleet(report: dict[str, Any]) -> str:
@@ -98,12 +100,7 @@ def render_fleet(report: dict[str, Any]) -> str:
         lines.append(NO_OFFENDER)
     for key, (title, columns) in TABLES.items():
         if rows := report[key][: _SHOWN_GROUPS if key == "unexplained" else None]:
-            filled = [
-                c
-                for c in columns
-                if c is _LOST or any(row[c.key] not in (None, []) for row in rows)
-            ]
-            lines += ["", title, *(f"  {line}" for line in aligned(filled, rows))]
+            lines += ["", title, *(f"  {line}" for line in aligned(filled(columns, rows), rows))]
     if report["notes"]:
         lines += ["", "Notes", *(f"  {note}" for note in report["notes"])]
     return "\n".join(map(printable, lines)) + "\n"

@@ -1,11 +1,13 @@
 """What each launch of a job held, and from when to when."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from gpu_forensics.parsers.clock import in_year_of, is_yearless
-from gpu_forensics.parsers.evidence import Attempt
+from gpu_forensics.parsers.evidence import Attempt, Rows
 from gpu_forensics.parsers.node_evidence import JobRecord
 from gpu_forensics.store.tables import Row
 
@@ -67,9 +69,33 @@ def recorded(records: list[JobRecord]) -> Allocation:
     )
 
 
-def logged_span(attempt: Attempt) -> tuple[float, float] | None:
+def logged_span(attempt: Rows) -> tuple[float, float] | None:
     times = [row.time for row in (*attempt.events, *attempt.progress) if row.time]
     return (min(times), max(times)) if times else None
+
+
+def covered_spans(files: Iterable[Rows], gap: float) -> list[tuple[float, float]]:
+    """The stretches of time that these files were written in, joined across shorter gaps."""
+    spans: list[tuple[float, float]] = []
+    for start, end in sorted(filter(None, map(logged_span, files))):
+        if spans and (
+            start - spans[-1][1] <= gap or is_yearless(start) != is_yearless(spans[-1][0])
+        ):
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _unwritten_seconds(attempt: Attempt) -> float:
+    files: defaultdict[str, Rows] = defaultdict(Rows)
+    for event in attempt.events:
+        files[event.file].events.append(event)
+    for row in attempt.progress:
+        files[row.file].progress.append(row)
+    return sum(
+        later[0] - earlier[1] for earlier, later in pairwise(covered_spans(files.values(), 3600))
+    )
 
 
 def allocate(attempts: list[Attempt], written_at: float) -> list[Allocation]:
@@ -92,7 +118,10 @@ def _completed(known: Allocation, attempt: Attempt, written_at: float) -> Alloca
     if known.seconds is None and (span := logged_span(attempt)):
         known.end = in_year_of(span[1], written_at - _HALF_A_YEAR) if written_at > 1e9 else span[1]
         known.start = known.start or known.end - (span[1] - span[0])
-        known.seconds, known.source = max(0, known.end - known.start) or None, "logs"
+        known.seconds, known.source = (
+            max(0, known.end - known.start - _unwritten_seconds(attempt)) or None,
+            "logs",
+        )
     return known
 
 

@@ -20,6 +20,7 @@ class Bookmark(BaseModel):
     records: list[JobRecord] = []  # kept, since the scheduler's exports are purged too
     extent: Extent | None = None
     context: int = 0  # how much the cluster's files held about it
+    cites_cluster: bool = False  # its answer or idle hours rest on telemetry or a kernel log
     has_verdict: bool = False
     limits: tuple[float, int] | None = None  # those that it ran past
     is_to_retry: bool = False

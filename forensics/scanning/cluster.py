@@ -44,7 +44,7 @@ class Cluster:
         self._inventory: defaultdict[str, list[Device]] = defaultdict(list)
         self._infos: list[HostInfo] = []
         self._formats: dict[str, str] = {}
-        self._stated_offset = 0.0
+        self._stated_offset, self._is_warned = 0.0, False
         jobs: list[JobRecord] = []
         # host.json names the host of the files beside it.
         for source in sorted(records, key=lambda source: not source.name.endswith("host.json")):
@@ -58,12 +58,9 @@ class Cluster:
     def count(self, extent: Extent) -> int:
         """Grows when more becomes known about these hosts at this time."""
         start, end = self._span(extent)
-        return len(self._alarms_in(extent)) + sum(
-            self.spool.count(
-                host, start - abs(self.utc_offset_at(end)), end + abs(self.utc_offset_at(end))
-            )
-            for host in extent.hosts
-        )
+        offset = self.utc_offset_at(end)
+        samples = sum(self.spool.count(host, start, end, offset) for host in extent.hosts)
+        return len(self._alarms_in(extent)) + samples
 
     def context(self, records: list[JobRecord], extent: Extent | None) -> list[ParsedFile]:
         """What a diagnosis would have read, had these files held one job's part alone."""
@@ -126,6 +123,8 @@ class Cluster:
         for file in read_files([source], self._vocabulary, workers=1):
             for problem in file.problems[:3]:
                 self._warn(f"{file.name}: {problem}")
+            if not file.node.formats and not file.problems:
+                self._warn(f"{file.name}: is no telemetry, kernel log or scheduler's record")
             self._formats[file.name] = file.format
             self._infos += (replace(info, processes=[]) for info in file.node.hosts)
             file.node.hosts = self._infos
@@ -154,6 +153,11 @@ class Cluster:
                 and one.times[-1] < 1e10
             ):
                 by_host[one.device.host].append(one)
+        if any(one.is_utc for one in node.series[:1]) and not (
+            self._bounds.zone or self._is_warned
+        ):
+            self._is_warned = True
+            self._warn(f"{file.name} is in UTC. If the jobs' clock is not, give --timezone")
         for named, series in by_host.items():
             self.spool.add([named] if named else in_path, series)
         for device in node.devices if not by_host and file.format != "kernel" else ():

@@ -1,11 +1,12 @@
 """Which files of a tree make up each job, and which belong to the whole cluster."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from gpu_forensics.parsers.errors import InputError
+from gpu_forensics.parsers.reading import plain_streams
 from gpu_forensics.scanning import naming
 from gpu_forensics.scanning.listing import Entry, Tree
 from gpu_forensics.scanning.peeking import Holds, peek
@@ -106,7 +107,8 @@ class _Search:
         parts = [child for name, child in folder.folders.items() if naming.is_part_of_a_run(name)]
         if folder.ids:
             is_a_step = folder.own_id in folder.ids or any(part.id_of_file for part in parts)
-            return is_a_step or not all(map(naming.is_archive, folder.id_of_file))
+            has_its_log = not all(map(naming.is_archive, folder.id_of_file))
+            return is_a_step or (has_its_log and not self._holds_other_runs(folder))
         if folder.own_id or self._tree.locate(folder.path) in self._known:
             return True
         names = sorted(folder.files, key=lambda name: not naming.is_log_name(name))
@@ -120,6 +122,21 @@ class _Search:
             any(map(naming.is_log_name, names))
             and holds.isdisjoint(("records", "readings"))
             and not any(map(self._is_one_job, folder.folders.values()))
+        )
+
+    def _holds_other_runs(self, folder: _Folder) -> bool:
+        """Several folders of logs, which are not named for hosts that its own log speaks of."""
+        others = [
+            name
+            for name, child in folder.folders.items()
+            if not naming.is_part_of_a_run(name)
+            and any(naming.is_log_name(entry.name) for entry in child.entries())
+            and self._is_one_job(child)
+        ]
+        logs = [self._tree.source(folder.files[name]) for name in folder.id_of_file]
+        heads = (stream.head() for stream in plain_streams(logs))
+        return len(others) > 1 and not any(
+            os.fsencode(name) in head for head in heads for name in others
         )
 
     def _sort_files(self, folder: _Folder) -> None:
@@ -185,36 +202,3 @@ def _merge_same_ids(jobs: list[Job]) -> list[Job]:
 
 def _names(job: Job) -> set[str]:
     return {entry.name.rpartition("/")[2] for entry in job.files}
-
-
-def discover_by_pattern(tree: Tree, pattern: str, columns: Mapping[str, str]) -> Found:
-    found, jobs, expression = Found(), dict[str, Job](), _compile(pattern)
-    for entry in tree.entries:
-        if match := expression.match(entry.name):
-            job_id = match.groupdict().get("job")
-            path = match[0] if match[0] != entry.name else naming.stem_of(entry.name)
-            jobs.setdefault(job_id or path, Job(job_id, path, [])).files.append(entry)
-        elif (holds := peek(tree.source(entry), columns)) in ("records", "readings"):
-            found.cluster_files.append((entry, holds))
-    found.jobs = list(jobs.values())
-    return found
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    wild = {"**/": "(?:.*/)?", "/**": "/.*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    ids = {"{job}": "[^/]+?", "%j": "[0-9]+", "%A_%a": "[0-9]+_[0-9]+"}
-    pieces = re.split(r"(\{job\}|%A_%a|%\w|\*\*/|/\*\*$|\*\*|[*?])", pattern.strip("/"))
-    if sum(piece in ids for piece in pieces) > 1 or re.search(r"\{(?!job\})\w*\}", pattern):
-        raise InputError(
-            f"--pattern {pattern}: the one placeholder is {{job}}, and it may stand once"
-        )
-    body = "".join(
-        f"(?P<job>{ids[piece]})"
-        if piece in ids
-        else "[^/]*"
-        if piece.startswith("%") and len(piece) == 2
-        else wild.get(piece, re.escape(piece))
-        for piece in pieces
-    )
-    any_depth = "" if "/" in pattern else "(?:.*?/)??"
-    return re.compile(f"{any_depth}{body}(?=/|$)", re.DOTALL)

@@ -17,15 +17,20 @@ from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Attempt, Evidence, ParsedFile
 from gpu_forensics.parsers.formats import NOT_READ, Vocabulary
+from gpu_forensics.parsers.isolation import Allowance, StoppedError, call_isolated
 from gpu_forensics.parsers.loading import join_files, why_unreadable
 from gpu_forensics.parsers.node_evidence import JobRecord
 from gpu_forensics.parsers.reading import read_files
 from gpu_forensics.parsers.sources import Source
-from gpu_forensics.scanning.allocation import logged_span
+from gpu_forensics.scanning.allocation import covered_spans, logged_span
+from gpu_forensics.scanning.naming import stated_id
 from gpu_forensics.scanning.records import Extent, distinct_runs
 from gpu_forensics.scanning.rows import job_rows
 from gpu_forensics.store.tables import JobRows
 from gpu_forensics.verdict import Verdict
+
+_APART_SECONDS = 15 * 3600  # more than any two time zones
+_TO_WARM_UP = Allowance(600, 1 << 20)
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Result:
     extent: Extent | None = None
     named_ids: list[str] = field(default_factory=list)  # what the logs call their job
     error: str | None = None
+    doubt: str | None = None  # that its files are one job's
     is_over_limit: bool = False
     has_unread_files: bool = False
 
@@ -76,10 +82,39 @@ def tools_for(settings: Settings) -> tuple[Model, Vocabulary, str]:
     return model, vocabulary, stamp.hexdigest()[:16]
 
 
-def examine(settings: Settings, task: Task) -> Result:
-    model, vocabulary, stamp = tools_for(settings)
+def examine_within_limits(settings: Settings, task: Task) -> Result:
+    """In a child process, so that no job can hang, exhaust or crash the scan."""
+    try:
+        call_isolated(_warm_up, settings, allowance=_TO_WARM_UP)
+    except StoppedError as error:
+        raise InputError(f"a worker could not start: {error}") from None
+    try:
+        return call_isolated(
+            _examine_or_fail,
+            settings,
+            task,
+            allowance=Allowance(settings.seconds, settings.mebibytes),
+        )
+    except StoppedError as error:
+        return Result(error=str(error), is_over_limit=error.is_over_limit)
+
+
+def _warm_up(settings: Settings) -> None:
+    _, vocabulary, stamp = tools_for(settings)
     if stamp != settings.stamp:
         raise InputError("a worker has another release, model or rules than the scan began with")
+    assert vocabulary.signatures.job
+
+
+def _examine_or_fail(settings: Settings, task: Task) -> Result:
+    try:
+        return _examine(settings, task)
+    except Exception as error:
+        return Result(error=f"{type(error).__name__}: {error}")
+
+
+def _examine(settings: Settings, task: Task) -> Result:
+    model, vocabulary, _ = tools_for(settings)
     own = read_files(task.sources, vocabulary, workers=1)
     result = Result(has_unread_files=any(file.format == "unreadable" for file in own))
     records = [record for file in task.context for record in file.node.jobs]
@@ -87,6 +122,13 @@ def examine(settings: Settings, task: Task) -> Result:
     if all(file.format in NOT_READ for file in own) and not (is_blank and records):
         result.error = f"nothing readable ({why_unreadable(own)})"
         return result
+    members = {file.name.rpartition("!")[2].rpartition("/")[2] for file in own if "!" in file.name}
+    ids = {stated_id(name, members, is_folder=False) for name in members} - {None}
+    if len(ids) > 1 and not records:
+        result.error = f"an archive of {len(ids)} jobs; unpack it, or give the URL of its inside"
+        return result
+    if len(covered_spans([file.rows for file in own], _APART_SECONDS)) > 1 and not records:
+        result.doubt = "its files are from times far apart, and may be several jobs'; see --pattern"
     bounds = _bounds(settings, task, own, records)
     evidence = join_files([*own, *task.context], bounds)
     _add_unlogged_runs(evidence)

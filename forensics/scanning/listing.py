@@ -88,7 +88,7 @@ def _walk(top: str) -> Iterator[Entry]:
         try:
             status = os.lstat(path)
             if stat.S_ISLNK(status.st_mode):
-                target = os.path.realpath(path)
+                status, target = os.stat(path), os.path.realpath(path)  # noqa: PTH116
                 if (
                     target in followed
                     or f"{top}/".startswith(f"{target.rstrip('/')}/")
@@ -96,7 +96,6 @@ def _walk(top: str) -> Iterator[Entry]:
                 ):
                     continue
                 followed.add(target)
-                status = os.stat(path)  # noqa: PTH116
             if stat.S_ISDIR(status.st_mode):
                 children = sorted(set(os.listdir(path)) - SKIPPED_FOLDERS)  # noqa: PTH208
                 pending += (f"{name}/{child}" if name else child for child in children)

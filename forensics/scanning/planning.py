@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import commonpath
+from pathlib import PurePosixPath
 
 from gpu_forensics.parsers.sources import Source, citable
 from gpu_forensics.scanning.bookmarks import Bookmark, Bookmarks, stamp_of
@@ -10,7 +11,7 @@ from gpu_forensics.scanning.cluster import Cluster
 from gpu_forensics.scanning.discovery import Job
 from gpu_forensics.scanning.examining import Settings, Task
 from gpu_forensics.scanning.listing import Tree
-from gpu_forensics.scanning.naming import possible_ids
+from gpu_forensics.scanning.naming import is_part_of_a_run, possible_ids, stem_of
 from gpu_forensics.scanning.records import Extent, distinct_runs, extent_of
 
 
@@ -30,8 +31,29 @@ class Planner:
         self.taken: set[str] = set()
 
     def name(self, jobs: list[Job]) -> list[tuple[str, Job]]:
+        jobs = [own for job in jobs for own in self._split(job)]
         self.taken |= {citable(job.job_id) for job in jobs if job.job_id}
         return [(citable(job.job_id) if job.job_id else self._id_for(job), job) for job in jobs]
+
+    def _split(self, job: Job) -> list[Job]:
+        """A folder whose files bear several of the scheduler's ids holds that many jobs."""
+        known, jobs = self._cluster.records.by_id, dict[str, Job]()
+        for entry in job.files if job.job_id is None and known else ():
+            name = entry.name.rpartition("/")[2]
+            if not is_part_of_a_run(name) and (
+                job_id := next((i for i in possible_ids(name) if i in known), None)
+            ):
+                jobs.setdefault(job_id, Job(job_id, stem_of(entry.name), [])).files.append(entry)
+        return list(jobs.values()) if len(jobs) > 1 else [job]
+
+    def regrouped(self, jobs: list[Job]) -> list[str]:
+        """Stored jobs with no id, whose files are now other jobs'."""
+        gone = {path: i for i, path in self._path_of.items() if i not in self.taken}
+        found = set()
+        for entry in (entry for job in jobs for entry in job.files) if gone else ():
+            places = {stem_of(entry.name), *map(str, PurePosixPath(entry.name).parents[:-1])}
+            found |= {gone.get(citable(self._tree.locate(place))) for place in places}
+        return [i for i in found if i and (mark := self._stored.get(i)) and mark.is_named_by_path]
 
     def _id_for(self, job: Job) -> str:
         location = citable(self._tree.locate(job.path))
@@ -78,6 +100,8 @@ class Planner:
 
     def is_due(self, plan: Plan, is_cluster_new: bool) -> bool:
         earlier, now = plan.earlier, plan.bookmark
+        if earlier and self._has_lost_its_proof(earlier, now):
+            return False
         if earlier is None or earlier.is_due(
             now, (self._settings.seconds, self._settings.mebibytes)
         ):
@@ -86,6 +110,15 @@ class Planner:
             return False
         is_matched_now = now.is_named_by_path and self.record_for(plan, [], earlier.extent)
         return bool(is_matched_now) or self._cluster.count(earlier.extent) > earlier.context
+
+    def _has_lost_its_proof(self, earlier: Bookmark, now: Bookmark) -> bool:
+        """New rules cannot make up for a kernel log or telemetry that has been rotated away."""
+        is_at_stake = (
+            earlier.cites_cluster and earlier.files == now.files and earlier.engine != now.engine
+        )
+        return bool(
+            is_at_stake and earlier.extent and self._cluster.count(earlier.extent) < earlier.context
+        )
 
     def record_for(self, plan: Plan, named: list[str], extent: Extent | None) -> str | None:
         """The scheduler's id for logs whose names do not give it."""

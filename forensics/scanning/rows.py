@@ -1,6 +1,7 @@
 """A diagnosed job as rows of the store's tables."""
 
 import re
+from dataclasses import replace
 
 from gpu_forensics.attempts import Judged
 from gpu_forensics.features.node.tracks import GpuTracks, gather_tracks
@@ -33,6 +34,7 @@ def job_rows(
             **_answer(judged),
             **held.columns(),
             "line": _telling_line(judged),
+            "is_bare_exit": _is_bare_exit(judged),
         }
         offset = judged.launch.node.window.utc_offset or 0
         if (
@@ -108,10 +110,22 @@ def _places(judged: Judged, held: Allocation, watched: list[GpuTracks]) -> list[
         for rank, process in sorted(judged.launch.attempt.ranks.items())
         if process.host
     ]
-    ranked = {(host, gpu.uuid or gpu.bus_id or gpu.index) for host, _, gpu in places}
+    place_of: dict[object, int] = {
+        (host, name): n
+        for n, (host, _, gpu) in enumerate(places)
+        for name in (gpu.uuid, gpu.bus_id, gpu.index)
+        if name is not None
+    }
     for device in (each.device for each in watched):
-        if (device.host, device.gpu.uuid or device.gpu.bus_id or device.gpu.index) not in ranked:
+        names = (device.gpu.uuid, device.gpu.bus_id, device.gpu.index)
+        same = next(
+            (place_of[device.host, name] for name in names if (device.host, name) in place_of), None
+        )
+        if same is None:
             places.append((device.host, None, device.gpu))
+        else:
+            host, rank, gpu = places[same]
+            places[same] = host, rank, replace(gpu, uuid=gpu.uuid or device.gpu.uuid)
     listed = {host for host, _, _ in places}
     places += ((host, None, Gpu()) for host in held.hosts if host not in listed)
     return [
@@ -126,6 +140,16 @@ def _places(judged: Judged, held: Allocation, watched: list[GpuTracks]) -> list[
     ]
 
 
+def _is_bare_exit(judged: Judged) -> bool:
+    """Whether all that is known of the fault is that a process ended."""
+    exits = {
+        death.event.quote for death in judged.launch.timeline.deaths if death.manner != "crash"
+    }
+    best = judged.best
+    is_guess = best.fault in ("app_exception", "process_crash")
+    return is_guess and bool(best.proofs) and best.proofs[0].quote in exits
+
+
 def _telling_line(judged: Judged) -> str | None:
     """What to group a failure by. With no cause, the last alarming line that no rule knows."""
     best, attempt = judged.best, judged.launch.attempt
@@ -135,7 +159,8 @@ def _telling_line(judged: Judged) -> str | None:
     cited = next(
         (p.quote.text for p in best.proofs if p.quote.text and p.quote not in recorded), None
     )
-    if best.fault not in ("unknown", "hang_not_entered") and best.blame != "unclear":
+    is_known = best.fault not in ("unknown", "hang_not_entered") and not _is_bare_exit(judged)
+    if is_known and best.blame != "unclear":
         return cited
     rows = sorted([*attempt.rare_lines, *attempt.last_lines], key=lambda row: (row.file, row.line))
     alarming = [row for row in rows if _ALARMING.search(row.text) and not row.text[:1].isspace()]

@@ -89,13 +89,13 @@ class Spool:
             for host in hosts:
                 self._chunks[host, day].append(chunk)
 
-    def count(self, host: str, start: float, end: float) -> int:
+    def count(self, host: str, start: float, end: float, utc_offset: float) -> int:
         """The samples of the days around this time, without loading them."""
-        return sum(chunk.samples for chunk in self._near(host, start, end))
+        return sum(chunk.samples for chunk in self._near(host, start, end, utc_offset))
 
     def series(self, host: str, start: float, end: float, utc_offset: float) -> Iterator[Series]:
         joined: defaultdict[object, list[tuple[str, _Piece]]] = defaultdict(list)
-        for chunk in self._near(host, start, end):
+        for chunk in self._near(host, start, end, utc_offset):
             for piece in self._load(chunk):
                 shift = utc_offset if piece.is_utc else 0
                 own = slice(*piece.times.searchsorted((start - shift, end - shift)))
@@ -129,7 +129,9 @@ class Spool:
         text = self._file.readline(_LINE_BYTES).removesuffix(b"\n").decode(errors="replace")
         return quote(text, max(0, text.find(near)))
 
-    def _near(self, host: str, start: float, end: float) -> Iterator[_Chunk]:
+    def _near(self, host: str, start: float, end: float, utc_offset: float) -> Iterator[_Chunk]:
+        """The days of this time on either clock, since a file may keep local time or UTC."""
+        start, end = start - max(utc_offset, 0), end - min(utc_offset, 0)
         if self._chunks:
             for day in range(int(start // _DAY), int(min(end, self.latest + _DAY) // _DAY) + 1):
                 yield from self._chunks.get((host, day), ())

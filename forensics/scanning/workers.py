@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from gpu_forensics.parsers.errors import InputError
-from gpu_forensics.scanning.examining import Result, Settings, Task
-from gpu_forensics.scanning.sandbox import close_sandboxes, examine_in_sandbox
+from gpu_forensics.parsers.isolation import close_children
+from gpu_forensics.scanning.examining import Result, Settings, Task, examine_within_limits
 
 Pending = Callable[[float], Result]  # waits that many seconds, then raises TimeoutError
 
@@ -25,12 +25,12 @@ def local_workers(settings: Settings, count: int) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(count)
     try:
         yield Workers(
-            lambda task: pool.submit(examine_in_sandbox, settings, task).result,
+            lambda task: pool.submit(examine_within_limits, settings, task).result,
             lambda: _QUEUED_FOR_EACH * count,
         )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        close_sandboxes()
+        close_children()
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def dask_workers(
 
     def submit(task: Task) -> Pending:
         # Dask itself runs a task again when its worker is lost.
-        future = client.submit(examine_in_sandbox, settings, _Opaque(task), pure=False)
+        future = client.submit(examine_within_limits, settings, _Opaque(task), pure=False)
 
         def wait(seconds: float) -> Result:
             try:
@@ -83,7 +83,7 @@ def dask_workers(
     finally:
         with suppress(Exception):
             if client.status == "running":
-                client.run(close_sandboxes)
+                client.run(close_children)
         client.close()
 
 

@@ -147,7 +147,10 @@ def _read_part(path: Path, name: str, columns: list[str] | None) -> pa.Table:
     schema = pa.schema([SCHEMAS[name].field(column) for column in columns or SCHEMAS[name].names])
     try:
         with path.open("rb") as file:
-            return pq.ParquetFile(file).read(schema.names, use_threads=False).cast(schema)
+            table = pq.ParquetFile(file).read(schema.names, use_threads=False)
+        for added_since in (field for field in schema if field.name not in table.column_names):
+            table = table.append_column(added_since, pa.nulls(table.num_rows, added_since.type))
+        return table.select(schema.names).cast(schema)
     except FileNotFoundError:
         return schema.empty_table()
     except (OSError, ValueError, pa.ArrowException) as error:

@@ -49,6 +49,7 @@ _COLUMNS = {
         "state": _TEXT,
         "hosts": pa.list_(_TEXT),
         "line": _TEXT,
+        "is_bare_exit": pa.bool_(),
     },
     "jobs": {
         **_ANSWER,

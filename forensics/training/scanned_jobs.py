@@ -80,7 +80,7 @@ class ScannedJobs:
             if is_url(file[1]) or Path(file[1]).exists()
         ]
         if not files or not bookmark.path:
-            raise InputError(f"job {job_id}: its logs are gone, and a store keeps only verdicts")
+            raise InputError(f"job {job_id}: no log of it is left to learn from")
         sources = [source_at(location, name, size) for name, location, size in files]
         if records := [record for record in bookmark.records if not record.pod]:
             text = _as_sacct(records).encode()

@@ -152,6 +152,7 @@ def _record(line: Line, row: dict[str, str], file: str) -> JobRecord:
         gpus=int(gpus[1]) if gpus else None,
         account=row.get("account", "").strip() or None,
         elapsed=_elapsed(row),
+        user=row.get("user", "").strip() or None,
     )
 
 

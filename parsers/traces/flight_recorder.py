@@ -17,6 +17,7 @@ from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.collectives import DEFAULT_GROUP, operation_name
 from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.evidence import ParsedFile
+from gpu_forensics.parsers.garbage import collector_paused
 from gpu_forensics.parsers.node_evidence import FileText, Quote
 from gpu_forensics.parsers.trace_evidence import Collective, Names, Timings, Trace
 from gpu_forensics.parsers.traces.frames import user_frame
@@ -52,22 +53,43 @@ def read_dump(parsed: ParsedFile, data: bytes) -> None:
     named = re.findall(r"(?i)rank\D?(\d{1,7})", parsed.name)
     if not numbers:
         raise RefusedError("a dump's file name must end with its rank")
+    rank = int((named or numbers)[-1])
+    if data[:1] != b"\x80":
+        parsed.traces.traces.append(_load(data, parsed.name, rank))
+        return
+    from gpu_forensics.parsers.isolation import Allowance, StoppedError, call_isolated
+
+    # Plain data alone can make an unpickler hash for ever, fill the memory or overflow its stack.
+    megabytes = len(data) >> 20
+    allowance = Allowance(
+        limits.PICKLE_SECONDS + megabytes, limits.PICKLE_MEBIBYTES + 64 * megabytes, True
+    )
     try:
-        dump = (
-            _PlainData(io.BufferedReader(io.BytesIO(data))).load()
-            if data[:1] == b"\x80"
-            else json.loads(data)
+        parsed.traces.traces.append(
+            call_isolated(_load, data, parsed.name, rank, allowance=allowance)
         )
-        trace = _Dump(
-            {"entries": dump} if isinstance(dump, list) else dump,
-            parsed.name,
-            int((named or numbers)[-1]),
-        ).trace()
+    except StoppedError as error:
+        raise RefusedError(f"a pickle that no dump is like: {error}") from None
+
+
+def _load(data: bytes, file: str, rank: int) -> Trace:
+    is_pickle = data[:1] == b"\x80"
+    try:
+        with collector_paused():
+            dump = (
+                _PlainData(io.BufferedReader(io.BytesIO(data))).load()
+                if is_pickle
+                else json.loads(data)
+            )
+            return _Dump({"entries": dump} if isinstance(dump, list) else dump, file, rank).trace()
     except RefusedError:
         raise
+    except RecursionError:
+        raise RefusedError("nested too deeply to be a dump") from None
     except Exception as error:  # unpickling damaged data can raise anything
-        raise RefusedError(f"a damaged or cut Flight Recorder dump: {error!r:.80}") from None
-    parsed.traces.traces.append(trace)
+        raise RefusedError(
+            f"a damaged or cut Flight Recorder dump ({type(error).__name__})"
+        ) from None
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ import pandas as pd
 from gpu_forensics.datasets.simulator.fleet.history import host_name
 from gpu_forensics.scanning import scan as scanning
 from gpu_forensics.scanning.examining import Settings
+from gpu_forensics.scanning.progression import Options
 from gpu_forensics.store.store import Store
 
 SACCT = "JobID|Account|State|ExitCode|Start|End|NodeList|AllocTRES"
@@ -12,7 +13,7 @@ SACCT = "JobID|Account|State|ExitCode|Start|End|NodeList|AllocTRES"
 
 def scan(root, store, settings=None, **options):
     return scanning.scan(
-        str(root), store, settings or Settings(), scanning.Options(**{"workers": 1, **options})
+        str(root), store, settings or Settings(), Options(**{"workers": 1, **options})
     )
 
 

@@ -99,6 +99,7 @@ def test_parts_and_periods_add_up(store, checkpoint_hours, cut):
         ("projects: {a: {shares: 1}}", "projects.a.shares"),
         ("projects: {a: {}, b: {accounts: [a]}}", "in both a and b"),
         ("projects: &p {a: {projects: *p}}", "aliases"),
+        ("projects: {a: , a: }", "a stands twice"),
         ("[1", "not valid YAML"),
         ("", "expected a mapping"),
     ],

@@ -9,8 +9,9 @@ from logs import OOM_RUN, steps, write
 from nodes import readings, wide_csv, xid
 
 from gpu_forensics import InputError
-from gpu_forensics.scanning.discovery import discover, discover_by_pattern
+from gpu_forensics.scanning.discovery import discover
 from gpu_forensics.scanning.listing import Tree
+from gpu_forensics.scanning.patterns import discover_by_pattern
 
 LOG = steps(3)
 
@@ -67,6 +68,10 @@ def packed(name, lines):
         ),
         (["al/logs/x/train.log", "al/logs/y/train.log"], {"al/logs/x": 1, "al/logs/y": 1}),
         (["big/0.out", "big/1000.out", "big/1001.out"], {"big": 3}),
+        (
+            ["al/slurm-9.out", "al/exp0/logs/t.log", "al/exp1/logs/t.log"],
+            {"9": 1, "al/exp0": 1, "al/exp1": 1},
+        ),
         (["a.log", "b.out", "b.err"], {"a": 1, "b": 2}),
         (
             ["east/slurm-5.out", "east/slurm-6.out", "west/slurm-5.out", "west/slurm-7.out"],
@@ -98,7 +103,12 @@ def test_cluster_files_and_archives_are_told_by_content(tmp_path):
 
 def test_job_folders_without_a_log(tmp_path):
     timings = ["rank,step,op,duration", "0,1,step,1.0", "1,1,step,1.0"]
-    files = {"run-1/a.log": LOG, "run-2/dmesg": [xid(79)], "timed/t.csv": timings, "kernel/n1": [xid(79)]}
+    files = {
+        "run-1/a.log": LOG,
+        "run-2/dmesg": [xid(79)],
+        "timed/t.csv": timings,
+        "kernel/n1": [xid(79)],
+    }
     found = discover(Tree(str(write(tmp_path, files))), (), {})
     assert set(jobs(found)) == {"run-1", "run-2", "timed"}
 

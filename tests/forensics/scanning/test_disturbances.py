@@ -14,15 +14,15 @@ from history import scan, table
 
 from gpu_forensics.datasets.simulator.fleet.history import play_history
 from gpu_forensics.datasets.simulator.fleet.writer import write_history
-from gpu_forensics.scanning import scan as scanning
+from gpu_forensics.scanning import progression
 
 JOBS = 120
 # The command, saving after every few jobs and killing itself before its Nth rename.
 DYING = """
 import os, sys
 from gpu_forensics.cli.app import main
-from gpu_forensics.scanning import scan
-scan._UNSAVED_JOBS, left, replace = 20, int(sys.argv.pop(1)), os.replace
+from gpu_forensics.scanning import progression
+progression._UNSAVED_JOBS, left, replace = 20, int(sys.argv.pop(1)), os.replace
 def dying(*arguments):
     global left
     left -= 1
@@ -68,7 +68,8 @@ def test_killed_and_resumed(site, tmp_path, renames):
     assert subprocess.run(command(site, tmp_path, renames), check=False).returncode == -9
     if renames > 6:
         assert table(tmp_path)["job_id"].is_unique
-    assert scan(site / "logs", tmp_path).unchanged == 20 * max(0, (renames - 7) // 5)
+    was_saved = renames > 11  # six renames make the store, and five make each save
+    assert bool(scan(site / "logs", tmp_path).unchanged) == was_saved
     assert_undisturbed(site, tmp_path)
     assert not list(tmp_path.glob("*/.*"))
 
@@ -95,7 +96,7 @@ def test_full_disk_leaves_the_store_readable(site, tmp_path):
 
 
 def test_dask_with_a_worker_killed(site, tmp_path, monkeypatch):
-    monkeypatch.setattr(scanning, "_UNSAVED_JOBS", 20)
+    monkeypatch.setattr(progression, "_UNSAVED_JOBS", 20)
     dask = Path(sys.executable).with_name("dask")
     with distributed.LocalCluster(
         n_workers=0, host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0"

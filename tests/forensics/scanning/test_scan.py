@@ -154,6 +154,50 @@ def test_folder_that_is_used_again_keeps_both_jobs(tmp_path, store):
     assert by_id(store, "fault") == {"5": "gpu_oom", "6": "none"}
 
 
+def test_telemetry_of_another_utc_day_is_joined(tmp_path, store):
+    idle = readings(lambda gpu, sample: {"GPU_UTIL": 0}, samples=60)
+    files = {
+        "acct": [SACCT, record(101, "COMPLETED", "19:00:00", "19:30:00", "node1")],
+        "dcgm.json": prometheus(idle, NOON + 15 * 3600),
+    }
+    scan(write(tmp_path / "logs", files), store, Settings(timezone="-08:00"))
+    assert by_id(store, "idle_gpu_hours") == {"101": 2}
+
+
+def test_new_rules_do_not_erase_what_a_rotated_log_proved(tmp_path, store):
+    root = write(tmp_path / "logs", {"slurm-101.out": LOST, "syslog": [xid(79)]})
+    scan(root, store)
+    (root / "syslog").unlink()
+    scan(root, store, Settings(timezone="UTC"))
+    assert by_id(store, "fault") == {"101": "gpu_lost"}
+
+
+def test_folder_is_split_by_the_schedulers_ids_and_its_old_row_goes(tmp_path, store):
+    root = write(tmp_path / "logs", {"al/t_8101_x.log": OOM_RUN, "al/t_8102_x.log": steps(100)})
+    assert scan(root, store).stored == 1
+    scan(write(root, {"acct": [SACCT, record(8101), record(8102, "COMPLETED")]}), store)
+    assert by_id(store, "fault") == {"8101": "gpu_oom", "8102": "none"}
+
+
+def test_archive_of_many_jobs_is_not_taken_for_one(root, store, tmp_path):
+    packed = shutil.make_archive(tmp_path / "old/march", "gztar", root)
+    scan(tmp_path / "old", store)
+    assert "an archive of 2 jobs" in by_id(store, "error")["march"]
+    scan(f"tar://::{packed}", tmp_path / "inside")
+    assert by_id(tmp_path / "inside", "fault") == {"101": "gpu_oom", "102": "none"}
+
+
+def test_bare_exit_is_unexplained(tmp_path, store):
+    scan(
+        write(
+            tmp_path / "logs",
+            {"slurm-7.out": [*steps(5), "srun: error: n1: task 1: Exited with exit code 1"]},
+        ),
+        store,
+    )
+    assert fleet_report(store, Period(), {})["unexplained_failures"] == 1
+
+
 def test_jobs_past_a_limit_become_rows_and_the_scan_goes_on(root, store):
     line = "[rank0]: ValueError: bad\n" + "\n".join(traceback("KeyError: 1")) + "\n"
     write(root, {"slurm-100.out": line * 400_000})

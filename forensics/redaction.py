@@ -1,0 +1,155 @@
+"""Replacing what names a person or a site, so that a report can go to a vendor.
+
+One thing gets one placeholder wherever it stands. Placeholders are numbered and not hashed, since
+a hash of a name or an address is easy to guess back.
+"""
+
+import ipaddress
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from gpu_forensics.parsers.quoting import mask_secrets
+
+_NAME = r"([A-Za-z_][\w-]*(?:\.[A-Za-z][\w-]*)?)"
+_USER = re.compile(
+    rf"(?i:/(?:home[s0-9]*|users?|u|people|scratch[0-9]*)[/\\](?:[a-z]/)?|\\Users\\|(?<![\w.])~"
+    rf"|\b(?:\w{{1,20}}_)?(?:user(?:name)?|logname|owner|account)[\"']? ?[=:] ?[\"']?"
+    rf"|\b(?:by|for|as) user '?|\b(?:uid|userid)=(?:\d+\()?|logged in as:? ){_NAME}"
+    rf"|(?<![\w.-]){_NAME}@[A-Za-z]"
+)
+_NO_ONES_NAME = {
+    "user",
+    "root",
+    "none",
+    "null",
+    "true",
+    "false",
+    "tmp",
+    "data",
+    "shared",
+    "the",
+    "git",
+    "rank",
+    "job",
+    "gpu",
+}
+_PIECE = r"[^\s/\\'\"`:;,|<>()\[\]{}]+"
+_FOUND = re.compile(
+    r"(?P<url>\b[a-z][a-z0-9+]{1,15}://[^\s'\"<>]*[^\s'\"<>.,;)])"
+    rf"|(?P<quoted>(?<=['\"])/[^'\"\n]{{2,300}}(?=['\"]))"
+    r"|(?P<mail>(?<![\w.+-])[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)+)"
+    rf"|(?P<path>(?<![\w/.$)-])(?:~\w*|\.\.?)?/+[A-Za-z_.](?:{_PIECE})?(?:/+{_PIECE})*/?|\b[A-Z]:\\[^\s'\"]+)"
+    rf"|(?P<relative>(?<![\w/.$-])[\w.-]+(?:/{_PIECE})+)"
+    r"|(?P<v4>(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|\bip(?:-\d{1,3}){4}\b)"
+    r"|(?P<colons>(?<![\w:])[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}(?:(?:\.\d{1,3}){3})?(?!\w))"
+    r"|(?P<domain>(?<=[A-Za-z0-9]\.)(?:[a-z0-9-]{1,63}\.){0,8}(?:com|org|net|edu|gov|mil|ai|internal|local|lan|corp|cloud|de|fr|uk|ch|jp|cn|eu|ca|au|fi|se|nl)\b(?![.(]\w))"
+)
+_LIBRARY = re.compile(
+    r"/(?:site|dist)-packages/|/lib/python\d[\d.]*/(?![^/]*-packages)|/(?:c10|aten|torch/csrc|third_party)/"
+)
+_SYSTEM = re.compile(r"/dev/(?:shm/?$|nvidia\w*$|infiniband/|null$)|/(?:proc|sys)/")
+_LIBRARY_SOURCE = re.compile(r"^(?:torch|gloo|c10|aten|NET|P2P|SHM)/|\.(?:cc|cpp|cu|h|hpp)$")
+_FILE_OR_FOLDERS = re.compile(r"\.[A-Za-z]\w{0,11}$|[a-z]{3}.*/.*/|/.*[a-z]{3}.*/")
+_HARDWARE_ADDRESS = re.compile(r"(?:[0-9a-f]{2}:){5}[0-9a-f]{2}|(?:[0-9a-f]{4}:){3}[0-9a-f]{4}")
+
+
+def map_texts(value: Any, change: Callable[[str], str], kept_keys: Iterable[str] = ()) -> Any:
+    """JSON data, with each text changed but those under the kept keys."""
+    if isinstance(value, dict):
+        return {
+            k: v if k in kept_keys else map_texts(v, change, kept_keys) for k, v in value.items()
+        }
+    if isinstance(value, list):
+        return [map_texts(item, change, kept_keys) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+class Redactor:
+    def __init__(self, texts: Iterable[str], files: Iterable[str] = ()) -> None:
+        """Users' names are learnt from `texts`, and then replaced wherever they stand."""
+        self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._files = set(files)
+        names = {found[1] or found[2] for text in set(texts) for found in _USER.finditer(text)}
+        self._users = {name.lower() for name in names if len(name) > 1} - _NO_ONES_NAME
+
+    def __call__(self, text: str) -> str:
+        text = mask_secrets(text, lambda secret: self._placeholder("TOKEN", secret))
+        folder, slash, name = text.rpartition("/") if text in self._files else ("", "", text)
+        text = (self._placeholder("PATH", folder) + slash if slash else "") + _FOUND.sub(
+            self._replace, name
+        )
+        return re.sub(r"[A-Za-z][\w.-]*\w", self._without_users, text) if self._users else text
+
+    def _placeholder(self, kind: str, original: str) -> str:
+        numbers = self._numbers[kind]
+        return f"{kind}_{numbers.setdefault(original, len(numbers) + 1)}"
+
+    def _replace(self, found: re.Match[str]) -> str:
+        text, kind = found[0], found.lastgroup
+        if kind in ("path", "quoted", "relative"):
+            path = text.rstrip(".")
+            return self._path(path, is_relative=kind == "relative") + text[len(path) :]
+        if kind == "colons":
+            return self._with_colons(text)
+        if text.startswith(("127.", "0.0.0.0")) or (kind == "domain" and _is_module(found)):
+            return text
+        return self._placeholder("DOMAIN" if kind == "domain" else "ADDRESS", text)
+
+    def _path(self, path: str, is_relative: bool) -> str:
+        """What lies within a library, or is the same on every machine, is kept for the vendor."""
+        if path in self._files:
+            folder, _, name = path.rpartition("/")
+            return f"{self._placeholder('PATH', folder)}/{_FOUND.sub(self._replace, name)}"
+        if library := _LIBRARY.search(path):
+            return self._placeholder("PATH", path[: library.start()]) + path[library.start() :]
+        if is_relative and (_LIBRARY_SOURCE.search(path) or not _FILE_OR_FOLDERS.search(path)):
+            return "/".join(_FOUND.sub(self._replace, piece) for piece in path.split("/"))
+        return path if _SYSTEM.match(path) else self._placeholder("PATH", path)
+
+    def _with_colons(self, text: str) -> str:
+        address = text.rstrip(":")
+        if _HARDWARE_ADDRESS.fullmatch(address.lower()):
+            return self._placeholder("ADDRESS", address.lower()) + text[len(address) :]
+        try:
+            parsed = ipaddress.IPv6Address(address)
+        except ValueError:  # a time, a bus id, or C++
+            return text
+        if len(address) < 6:
+            return text
+        return (
+            self._placeholder("ADDRESS", str(parsed.ipv4_mapped or parsed)) + text[len(address) :]
+        )
+
+    def _without_users(self, word: re.Match[str]) -> str:
+        pieces = re.split(r"([._-])", word[0])
+        for start in range(0, min(len(pieces), 40), 2):
+            for end in (start + 5, start + 3, start + 1):
+                if (name := "".join(pieces[start:end]).lower()) in self._users:
+                    pieces[start:end] = [
+                        self._placeholder("USER", name),
+                        *[""] * (len(pieces[start:end]) - 1),
+                    ]
+        return "".join(pieces)
+
+
+def _is_module(found: re.Match[str]) -> bool:
+    return found.string.endswith(("torch.", "self.", "model.", "threading."), 0, found.start())
+
+
+def redacted(data: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    own_words = {"outcome", "fault", "anomaly", "blame", "kind", "format", "basis", "bus_id"}
+    changed: dict[str, Any] = map_texts(data, redactor, own_words)
+    return changed
+
+
+def texts_in(data: Any) -> list[str]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    map_texts(data, note)
+    return texts

@@ -1,0 +1,121 @@
+"""The job's GPUs, host by host, with the part that each played."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gpu_forensics.attempts import Judged
+from gpu_forensics.parsers.evidence import Process
+from gpu_forensics.parsers.faults import ACCUSING_BLAMES
+from gpu_forensics.phrases import describe_process, list_ranks
+from gpu_forensics.verdict import Verdict
+
+ROLES = {
+    "accused": "accused",
+    "lead": "lead",
+    "victim": "victim: it waited, or lost a peer",
+    "quiet": "no sign",
+}
+_ALL_UP_TO, _SHOWN_OF_MANY = 48, 12  # hosts
+_IN_A_ROW = 16
+_OVERVIEW_CELLS = 4096
+
+
+class Cell(NamedTuple):
+    label: str
+    role: str
+    score: float
+    title: str
+
+
+class Host(NamedTuple):
+    name: str
+    cells: list[Cell]
+
+    @property
+    def worst(self) -> Cell:
+        return min(self.cells, key=_gravity)
+
+
+@dataclass
+class GpuMap:
+    hosts: list[Host]
+    counts: dict[str, int]
+    left_out: int
+    overview: list[Cell]  # every host, where not all are shown
+    hosts_in_a_cell: int
+
+
+def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
+    launch = judged.launch
+    victims = {process.rank for process in launch.timeline.echoes_of} | launch.waiters
+    scores = _scores(judged, verdict)
+    rows: defaultdict[str | int, list[Process]] = defaultdict(list)
+    for process in (*launch.attempt.ranks.values(), *launch.node.gpu_candidates):
+        rows[process.host or (process.rank or 0) // 8].append(process)
+    for name in sorted(
+        {*verdict.job.hosts, *(s.host for s in verdict.suspects if s.host)} - rows.keys()
+    ):
+        rows[name].append(launch.host(name))
+
+    def cell(process: Process) -> Cell:
+        other = "victim" if process.rank is not None and process.rank in victims else "quiet"
+        role, score = scores.get(process) or scores.get(process.host) or (other, 0)
+        label = process.rank if process.rank is not None else process.gpu.index
+        shown = "" if label is None else f"{'g' if process.rank is None else ''}{label}"
+        return Cell(
+            shown,
+            role,
+            score,
+            f"{describe_process(process)}: {role}{f' {score:.2f}' if score else ''}",
+        )
+
+    hosts = [
+        Host(
+            key if isinstance(key, str) else _unnamed(own),
+            list(map(cell, own[start : start + _IN_A_ROW])),
+        )
+        for key, own in rows.items()
+        for start in range(0, len(own), _IN_A_ROW)
+    ]
+    counts = Counter(cell.role for host in hosts for cell in host.cells)
+    if counts.total() < 2:
+        return None
+    ordered = {role: counts[role] for role in ROLES if counts[role]}
+    if len(hosts) <= _ALL_UP_TO:
+        return GpuMap(hosts, ordered, 0, [], 1)
+    shown = sorted(hosts, key=lambda host: _gravity(host.worst))[:_SHOWN_OF_MANY]
+    each = -(-len(hosts) // _OVERVIEW_CELLS)
+    worst = (
+        min(hosts[n : n + each], key=lambda h: _gravity(h.worst))
+        for n in range(0, len(hosts), each)
+    )
+    overview = [host.worst._replace(title=host.name) for host in worst]
+    return GpuMap(shown, ordered, len(hosts) - len(shown), overview, each)
+
+
+def _gravity(cell: Cell) -> tuple[int, float]:
+    return list(ROLES).index(cell.role), -cell.score
+
+
+def _unnamed(processes: list[Process]) -> str:
+    ranks = [process.rank for process in processes if process.rank is not None]
+    return f"{list_ranks(ranks)}, host not known" if ranks else "host not known"
+
+
+def _scores(judged: Judged, verdict: Verdict) -> dict[Process | str | None, tuple[str, float]]:
+    """By process, or by name for a whole host."""
+    ranks, best = judged.launch.attempt.ranks, judged.best
+    scores: dict[Process | str | None, tuple[str, float]] = {}
+    for suspect in verdict.suspects:
+        if suspect.rank is not None and suspect.rank in ranks:
+            scores[ranks[suspect.rank]] = "lead", suspect.score
+        elif suspect.host and not suspect.gpu:
+            scores[suspect.host] = "lead", suspect.score
+    for process in best.suspects if best.blame not in ("job", "nobody") else ():
+        key = process.host if process.shared and process.host else process
+        if best.blame in ACCUSING_BLAMES:
+            scores[key] = "accused", verdict.confidence
+        else:
+            scores.setdefault(key, ("lead", verdict.confidence / (1 + len(best.suspects))))
+    return scores

@@ -1,0 +1,26 @@
+"""The page of one run."""
+
+from collections.abc import Callable
+
+from gpu_forensics.case import Case
+from gpu_forensics.reports import plain
+from gpu_forensics.reports.pages import gpu_map, lateness, sequence, telemetry
+from gpu_forensics.reports.pages.templating import fill
+
+
+def render_page(case: Case, shown: Callable[[str], str]) -> str:
+    """Each text goes through `shown`."""
+    judged = case.judged
+    return fill(
+        "verdict.html.j2",
+        shown,
+        verdict=case.verdict,
+        surroundings=case.surroundings,
+        map=gpu_map.gpu_map(judged, case.verdict),
+        roles=gpu_map.ROLES,
+        lanes=sequence.sequence(judged),
+        lateness=lateness.lateness(judged),
+        charts=telemetry.charts(judged, case.evidence),
+        chart_size=(telemetry.WIDTH, telemetry.HEIGHT),
+        plain=plain,
+    )

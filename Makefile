@@ -31,6 +31,7 @@ benchmark: $(VENV)/dev
 	$(BIN)/python benchmarks/telemetry.py
 	$(BIN)/python benchmarks/dumps.py
 	$(BIN)/python benchmarks/probe_overhead.py
+	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/scan.py
 	$(BIN)/python benchmarks/lemons.py
 

@@ -54,7 +54,7 @@ def compare(folder: Path, with_torch: bool) -> None:
     )
     print(
         f"{json.loads(ours.output)['summary'].splitlines()[0]} {ours.wall:.1f} s, "
-        f"{ours.peak_mib:.0f} MiB a process; {ours.wall / bare.wall:.2f} times a bare load"
+        f"{ours.peak_mib:.0f} MiB in all; {ours.wall / bare.wall:.2f} times a bare load"
     )
     if with_torch:
         theirs = measure([str(Path(TOOL).with_name("torchfrtrace")), str(folder), "-p", "_dump_"])

@@ -22,7 +22,7 @@ def compare(log: Path, literals: Path) -> None:
     print(
         f"{log.name} ({log.stat().st_size / 1e6:.0f} MB): {verdict['fault']} on rank "
         f"{verdict['suspects'][0]['rank']}; {ours.cpu:.1f} s CPU, {ours.wall:.1f} s wall, "
-        f"{ours.peak_mib:.0f} MiB a process; {ours.cpu / ripgrep.cpu:.2f} times ripgrep's CPU"
+        f"{ours.peak_mib:.0f} MiB in all; {ours.cpu / ripgrep.cpu:.2f} times ripgrep's CPU"
     )
 
 

@@ -3,10 +3,14 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+
+import psutil
 
 TOOL = str(Path(sys.executable).with_name("gpu-forensics"))
 
@@ -14,21 +18,28 @@ TOOL = str(Path(sys.executable).with_name("gpu-forensics"))
 class Cost(NamedTuple):
     cpu: float
     wall: float
-    peak_mib: float  # of its largest process
+    peak_mib: float  # resident in all its processes together; shared pages count for each
     output: str
 
 
 def measure(command: list[str]) -> Cost:
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    wall = time.perf_counter() - started
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024, output)
+    started, peak, children_cpu = time.perf_counter(), 0, {}
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                # A worker's own child is never waited for, so the kernel does not add it up.
+                orphans = (child for worker in process.children() for child in worker.children())
+                children_cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in orphans}
+            time.sleep(min(0.25, (time.perf_counter() - started) / 50))
+        wall = time.perf_counter() - started
+        if ended[1]:
+            sys.exit(f"failed: {' '.join(command)}")
+        output.seek(0)
+        cpu = ended[2].ru_utime + ended[2].ru_stime + sum(children_cpu.values())
+        return Cost(cpu, wall, peak / (1 << 20), output.read())
 
 
 def side_by_side(ours: list[str], baseline: list[str], rounds: int = 5) -> tuple[Cost, Cost]:

@@ -26,7 +26,7 @@ def main() -> None:
         print(
             f"{jobs:,} jobs of {size:.2f} MB: {jobs / first.wall:.0f} a second, at most "
             f"{first.peak_mib:.0f} MiB "
-            f"a process; a rescan takes {again.wall / first.wall:.3f} of the time",
+            f"in all; a rescan takes {again.wall / first.wall:.3f} of the time",
             flush=True,
         )
 

@@ -118,7 +118,9 @@ def diagnose(
     bounds = Bounds.parse(since, until, timezone, job)
     with reading_progress() as on_progress:
         inquiry = diagnosis.Inquiry(vocabulary, bounds, engine.value, model, baseline, on_progress)
-        case = diagnosis.investigate(paths, inquiry, with_surroundings=layout == Format.html)
+        case = diagnosis.investigate(
+            paths, inquiry, with_surroundings=redact or layout == Format.html
+        )
     emit(render(case, layout, redact, colour=not output and wants_colour()), output)
     if exit_code:
         raise typer.Exit(EXIT_CODES[case.verdict.actions[0].kind])

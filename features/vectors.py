@@ -154,7 +154,7 @@ def _add_traces(launch: Launch, own: Vectors) -> None:
         if launch.traces and rank not in launch.traces:
             own[process]["no_dump"] = 1
     if pace:
-        late = np.nan_to_num(pace.excess / pace.seconds)
+        late = np.nan_to_num(pace.excess / np.maximum(pace.seconds, 1e-6), posinf=0, neginf=0)
         for rank, high in zip(pace.ranks, np.quantile(late, 0.8, axis=1).tolist(), strict=True):
             own[ranks[rank]]["pace.excess"] = round(high, 2)
         for row in found.rows if found else ():

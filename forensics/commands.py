@@ -70,7 +70,8 @@ def _drain_pods(launch: Launch, hosts: list[str]) -> list[Action]:
 def reset(suspect: Process) -> Action:
     gpu = suspect.gpu
     name = gpu.uuid if (gpu.uuid or "").startswith("GPU-") else gpu.bus_id or gpu.index
-    command = None if name is None else f"nvidia-smi --gpu-reset -i {shlex.quote(str(name))}"
+    is_safe = name is not None and is_plain_name(str(name))
+    command = f"nvidia-smi --gpu-reset -i {name}" if is_safe else None
     text = (
         f"Reset the GPU on {suspect.host or 'its host'} once it is idle, and drain the node if it "
         "happens again."
@@ -81,4 +82,4 @@ def reset(suspect: Process) -> Action:
 def requeue(launch: Launch) -> str | None:
     ids = [row.job_id for row in launch.attempt.records if not row.pod]
     ids += (stop.fields["job"] for stop in launch.timeline.stops if "job" in stop.fields)
-    return f"scontrol requeue {shlex.quote(ids[0])}" if ids else None
+    return f"scontrol requeue {ids[0]}" if ids and re.fullmatch(r"[0-9][0-9_+]*", ids[0]) else None

@@ -71,7 +71,7 @@ def diagnose(
     """
     bounds = Bounds.parse(since, until, timezone, job)
     inquiry = Inquiry(vocabulary_of(rules, columns), bounds, engine, model, baseline, on_progress)
-    return investigate(paths, inquiry).as_told(redact)[0]
+    return investigate(paths, inquiry, with_surroundings=redact).as_told(redact)[0]
 
 
 def investigate(

@@ -1,11 +1,10 @@
 """What to turn on next time, and what it would have settled."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from gpu_forensics.commands import scheduler_of
 from gpu_forensics.features.launch import Launch
-from gpu_forensics.parsers.clock import is_yearless
+from gpu_forensics.parsers.clock import as_datetime, is_yearless
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
 from gpu_forensics.parsers.hosts import is_plain_name
 from gpu_forensics.phrases import list_ranks
@@ -114,4 +113,4 @@ def _query(launch: Launch) -> str:
 
 
 def _rfc3339(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return as_datetime(time).strftime("%Y-%m-%dT%H:%M:%SZ")

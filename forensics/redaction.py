@@ -14,27 +14,15 @@ from gpu_forensics.parsers.quoting import mask_secrets
 
 _NAME = r"([A-Za-z_][\w-]*(?:\.[A-Za-z][\w-]*)?)"
 _USER = re.compile(
-    rf"(?i:/(?:home[s0-9]*|users?|u|people|scratch[0-9]*)[/\\](?:[a-z]/)?|\\Users\\|(?<![\w.])~"
+    rf"(?i:/(?:home[s0-9]*|users?|u|people|scratch[0-9]*|fsx|lustre|gpfs|work)[/\\](?:[a-z]/)?|\\Users\\|(?<![\w.])~"
     rf"|\b(?:\w{{1,20}}_)?(?:user(?:name)?|logname|owner|account)[\"']? ?[=:] ?[\"']?"
     rf"|\b(?:by|for|as) user '?|\b(?:uid|userid)=(?:\d+\()?|logged in as:? ){_NAME}"
     rf"|(?<![\w.-]){_NAME}@[A-Za-z]"
 )
-_NO_ONES_NAME = {
-    "user",
-    "root",
-    "none",
-    "null",
-    "true",
-    "false",
-    "tmp",
-    "data",
-    "shared",
-    "the",
-    "git",
-    "rank",
-    "job",
-    "gpu",
-}
+_NO_ONES_NAME = re.compile(
+    r"(?:user|root|none|null|true|false|tmp|data(?:set)?|shared?|the|git|rank|job|gpu|home|work|run"
+    r"|scratch|project|model|checkpoint|log|output|cache|code|src|train|torch|pytorch|nccl|cuda)s?"
+)
 _PIECE = r"[^\s/\\'\"`:;,|<>()\[\]{}]+"
 _FOUND = re.compile(
     r"(?P<url>\b[a-z][a-z0-9+]{1,15}://[^\s'\"<>]*[^\s'\"<>.,;)])"
@@ -72,7 +60,11 @@ class Redactor:
         self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._files = set(files)
         names = {found[1] or found[2] for text in set(texts) for found in _USER.finditer(text)}
-        self._users = {name.lower() for name in names if len(name) > 1} - _NO_ONES_NAME
+        self._users = {
+            name.lower()
+            for name in names
+            if len(name) > 1 and not _NO_ONES_NAME.fullmatch(name.lower())
+        }
 
     def __call__(self, text: str) -> str:
         text = mask_secrets(text, lambda secret: self._placeholder("TOKEN", secret))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from gpu_forensics.parsers.clock import as_datetime
 from gpu_forensics.parsers.errors import InputError
 
 
@@ -38,7 +39,7 @@ class Bounds:
         return seconds(self.since), seconds(self.until)
 
     def utc_offset_at(self, time: float) -> float | None:
-        local = datetime.fromtimestamp(time, UTC).replace(tzinfo=None)
+        local = as_datetime(time).replace(tzinfo=None)
         offset = self.zone.utcoffset(local) if self.zone else None
         return None if offset is None else offset.total_seconds()
 

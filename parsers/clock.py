@@ -5,10 +5,12 @@ Stamps without a year are put in 1972, a leap year, until `in_year_of` moves the
 """
 
 import re
+from calendar import isleap
 from datetime import UTC, datetime
 
 _YEARLESS = 1972
 _YEARLESS_END = datetime(_YEARLESS + 1, 1, 1, tzinfo=UTC).timestamp()
+_LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CLOCK = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,](\d{1,9}))?")
 _DATES = [  # each ends where the time of day starts
@@ -67,6 +69,11 @@ def _offset(clock: re.Match[str]) -> float | None:
     return float(f"{zone[1]}1") * (int(zone[2]) * 3600 + int(zone[3]) * 60) if zone[1] else 0.0
 
 
+def as_datetime(time: float) -> datetime:
+    """A damaged file may give any number for a time."""
+    return datetime.fromtimestamp(min(time, _LATEST) if time > 0 else 0, UTC)
+
+
 def is_yearless(time: float) -> bool:
     return time < _YEARLESS_END + 86400 * 366
 
@@ -75,13 +82,13 @@ def in_year_of(time: float, reference: float) -> float:
     """A year-less time, in the year that brings it nearest to the reference."""
     if not is_yearless(time):
         return time
-    moment, year = datetime.fromtimestamp(time, UTC), datetime.fromtimestamp(reference, UTC).year
+    moment, year = as_datetime(time), as_datetime(reference).year
     if (moment.month, moment.day) == (2, 29):
-        return moment.replace(year=year - year % 4).timestamp()
+        return moment.replace(year=next(y for y in range(year, 0, -1) if isleap(y))).timestamp()
     choices = (moment.replace(year=year + shift).timestamp() for shift in (0, -1, 1))
     return min(choices, key=lambda choice: abs(choice - reference))
 
 
 def show_time(time: float) -> str:
     layout = "%b %d %H:%M:%S" if is_yearless(time) else "%Y-%m-%d %H:%M:%S"
-    return datetime.fromtimestamp(time, UTC).strftime(layout)
+    return as_datetime(time).strftime(layout)

@@ -9,6 +9,8 @@ from gpu_forensics.parsers.places import Claim, Place
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value", bound=Hashable)
 
+_MOST_ON_A_NODE = 256
+
 
 class Agreed(Generic[Key, Value]):
     """A mapping that answers only where all claims agree."""
@@ -144,7 +146,9 @@ class Directory:
     def _fill_nodes(self) -> None:
         """Launchers number a node's ranks in one run, from its local rank 0."""
         known = [self.complete(claim) for claim in self._claims]
-        per_node = max((claim.local_rank or 0 for claim in known), default=0) + 1
+        per_node = min(
+            max((claim.local_rank or 0 for claim in known), default=0) + 1, _MOST_ON_A_NODE
+        )
         spans: defaultdict[str, set[int]] = defaultdict(set)
         for claim in known:
             if claim.host and claim.rank is not None and claim.local_rank is not None:

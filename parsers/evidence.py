@@ -63,7 +63,7 @@ class Event(Row):
 
     def number(self, name: str) -> int | None:
         try:
-            return int(self.fields[name])
+            return int(text) if len(text := self.fields[name]) <= 20 else None
         except (KeyError, ValueError):
             return None
 

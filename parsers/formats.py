@@ -81,6 +81,8 @@ def parse_or_raise(stream: Stream, vocabulary: Vocabulary) -> ParsedFile:
 
 def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary) -> list[str]:
     """The formats found, the main one first."""
+    if kind in ("json", "table", "node"):  # a log's blocks are cleaned as they are read
+        stream.drop_nuls()
     if kind == "json":
         return read_json_reports(parsed, stream.read_all(), vocabulary.columns)
     if kind in ("table", "parquet"):

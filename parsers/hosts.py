@@ -1,6 +1,7 @@
 """Host names, addresses and lists."""
 
 import re
+from typing import Any
 
 from gpu_forensics.parsers import limits
 
@@ -43,6 +44,37 @@ def expand_hosts(text: str) -> list[str]:
         return []
 
 
+class Ranges:
+    """Expands the lists of one file or launch, until together they claim more than any job has."""
+
+    def __init__(self, text_bytes: int = 0) -> None:
+        self._hosts_left = limits.HOSTS_IN_RANGE + 8 * text_bytes
+        self._numbers_left = limits.WORLD_SIZE
+        self._hosts: dict[str, list[str]] = {}
+        self.problem: str | None = None
+
+    def hosts(self, text: str) -> list[str]:
+        if text not in self._hosts:
+            size = _claimed_size(text)
+            is_believed = size <= min(self._hosts_left, limits.HOSTS_IN_RANGE)
+            self._hosts_left -= size * is_believed
+            self._hosts[text] = expand_hosts(text) if is_believed else self._refuse(text)
+        return self._hosts[text]
+
+    def numbers(self, text: str) -> list[int]:
+        size = _claimed_size(f"[{text.strip('[]')}]")
+        if size > self._numbers_left:
+            return self._refuse(text)
+        self._numbers_left -= size
+        return expand_numbers(text)
+
+    def _refuse(self, text: str) -> list[Any]:
+        self.problem = (
+            self.problem or f"more hosts or tasks than any job has were left out: {text[:60]}"
+        )
+        return []
+
+
 def fold_hosts(hosts: list[str]) -> str:
     """Hosts in Slurm's list form."""
     if len(hosts) < 3 or any(is_address(host) or not is_plain_name(host) for host in hosts):
@@ -56,7 +88,7 @@ def fold_hosts(hosts: list[str]) -> str:
 
 def _claimed_size(text: str) -> int:
     total = 0
-    for item in re.findall(r"(?:[^,\[]|\[[^\]]*\])+", text):
+    for item in re.findall(r"(?:[^,\[]|\[[^\[\]]*\])+", text):
         size = 1
         for inside in re.findall(r"\[([^\]]*)\]", item):
             spans = re.findall(r"(\d{1,18})(?:-(\d{1,18}))?", inside)

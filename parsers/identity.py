@@ -11,7 +11,7 @@ from gpu_forensics.parsers.devices import bus_id_from_nccl
 from gpu_forensics.parsers.directory import Agreed, Directory
 from gpu_forensics.parsers.evidence import Attempt, Event, Process, Row
 from gpu_forensics.parsers.hosts import (
-    expand_hosts,
+    Ranges,
     expand_numbers,
     is_address,
     is_loopback,
@@ -24,7 +24,9 @@ _GROUP_TOPICS = ("watchdog", "work_status", "dump_signal", "stuck", "timeout", "
 
 
 def identify(attempt: Attempt, communicators: Communicators) -> None:
-    attempt.events = [single for event in attempt.events for single in _one_subject_each(event)]
+    ranges = Ranges()
+    attempt.events = [one for event in attempt.events for one in _one_subject_each(event, ranges)]
+    attempt.notes += [f"In a launcher's lines, {ranges.problem}"] if ranges.problem else []
     attempt.host_of_address = _addresses(attempt.events)
     places = Places(attempt)
     rows = [row for table in attempt.tables() for row in table]
@@ -47,6 +49,10 @@ def identify(attempt: Attempt, communicators: Communicators) -> None:
         row.process = roster.process(claim)
         row.process.heard |= not (isinstance(row, Event) and _is_about_another(row))
     _count_ranks(attempt, directory, size)
+    if (claimed := max(seen, size or 0)) > limits.WORLD_SIZE:
+        attempt.notes.append(
+            f"A line claims {claimed:,} ranks. None past {limits.WORLD_SIZE:,} is believed."
+        )
     for event in attempt.events:
         _note_device(event)
 
@@ -81,13 +87,13 @@ class _Roster:
         return process
 
 
-def _one_subject_each(event: Event) -> Iterator[Event]:
+def _one_subject_each(event: Event, ranges: Ranges) -> Iterator[Event]:
     """A line about several tasks or hosts, as one event for each."""
     if "hosts" not in event.fields:
         yield event
         return
-    hosts = expand_hosts(event.fields["hosts"])
-    tasks = expand_numbers(event.fields.get("tasks", ""))
+    hosts = ranges.hosts(event.fields["hosts"])
+    tasks = ranges.numbers(event.fields.get("tasks", ""))
     subjects = [{"task": str(task)} for task in tasks] or [{"host": host} for host in hosts]
     if len(hosts) == 1:
         subjects = [subject | {"host": hosts[0]} for subject in subjects]

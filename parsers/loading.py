@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.attempts import split_attempts
 from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.clock import in_year_of, is_yearless
 from gpu_forensics.parsers.collectives import add_collectives
 from gpu_forensics.parsers.communicators import find_communicators
 from gpu_forensics.parsers.errors import InputError
-from gpu_forensics.parsers.evidence import Evidence, ParsedFile, Row
+from gpu_forensics.parsers.evidence import Attempt, Evidence, ParsedFile, Row
 from gpu_forensics.parsers.formats import NOT_READ, Vocabulary
 from gpu_forensics.parsers.identity import identify
 from gpu_forensics.parsers.node.placing import place_node_rows
@@ -54,17 +55,30 @@ def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
     _complete_years(
         [row for file in files for table in file.rows.tables() for row in table], node, bounds
     )
-    attempts = split_attempts(files)
-    for attempt in attempts:
-        communicators = find_communicators(attempt.events)
-        attempt.has_pod_prefixes = any(file.from_pods for file in files)
-        identify(attempt, communicators)
-        add_collectives(attempt, communicators)
+    attempts = _identify_latest(split_attempts(files), any(file.from_pods for file in files))
     attach_traces(attempts[-1], traces)
     attempts[-1].empty_logs = empty_logs(attempts[-1], files)
     attempts = attach_records(attempts, node.jobs, bounds.job)
     place_node_rows(node, attempts)
     return Evidence(files, attempts, node, bounds)
+
+
+def _identify_latest(attempts: list[Attempt], from_pods: bool) -> list[Attempt]:
+    kept: list[Attempt] = []
+    ranks = 0
+    for attempt in reversed(attempts):
+        if len(kept) >= limits.LAUNCHES or ranks >= limits.RANKS_IN_ALL_LAUNCHES:
+            kept[0].notes.append(
+                f"Only the last {len(kept):,} of {len(attempts):,} launches were judged."
+            )
+            break
+        communicators = find_communicators(attempt.events)
+        attempt.has_pod_prefixes = from_pods
+        identify(attempt, communicators)
+        add_collectives(attempt, communicators)
+        ranks += len(attempt.ranks)
+        kept.append(attempt)
+    return kept[::-1]
 
 
 def _complete_years(rows: list[Row], node: NodeRows, bounds: Bounds) -> None:

@@ -19,7 +19,7 @@ from gpu_forensics.parsers.garbage import collector_paused
 from gpu_forensics.parsers.joblog.scanner import scan_log
 from gpu_forensics.parsers.sniffing import sniff
 from gpu_forensics.parsers.sources import Source
-from gpu_forensics.parsers.unpack import HEAD_BYTES, Budget, Stream, is_packed, unpack
+from gpu_forensics.parsers.unpack import HEAD_BYTES, Stream, is_packed, unpack
 
 OnProgress = Callable[[int, int], None]  # bytes read, and bytes in all
 
@@ -61,17 +61,13 @@ class _Reader:
             return [ParsedFile(source.name, "unreadable", [error.strerror or str(error)])]
 
     def _read_whole(self, source: Source, file: IO[bytes]) -> list[ParsedFile]:
-        budget = Budget.for_size(source.size)
-
         def fetch(size: int) -> bytes:
             data = file.read(size)
             self._on_bytes(len(data))
-            if not source.size:  # a pipe's size is known only as it is read
-                budget.allowed += len(data) * limits.EXPANSION_RATIO
             return data
 
         stream = Stream(source.name, fetch, seekable=file if source.size else None)
-        return [formats.parse(plain, self._vocabulary) for plain in unpack(stream, budget)]
+        return [formats.parse(plain, self._vocabulary) for plain in unpack(stream)]
 
     def _read_stretch(self, source: Source, file: IO[bytes], start: int, end: int) -> ParsedFile:
         def read(size: int) -> bytes:
@@ -115,9 +111,7 @@ def plain_streams(sources: Sequence[Source]) -> Iterator[Stream]:
     for source in sources:
         if source.path and not source.problem:
             with suppress(OSError, RefusedError), source.path.open("rb") as file:
-                yield from unpack(
-                    Stream(source.name, file.read, seekable=file), Budget.for_size(source.size)
-                )
+                yield from unpack(Stream(source.name, file.read, seekable=file))
 
 
 def usable_cores() -> int:

@@ -60,6 +60,7 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
         return kind
     if _is_binary(head):
         return "binary"
+    head = head.replace(b"\x00", b"")
     if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
         return "report"
     if _is_source(head):

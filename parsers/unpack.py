@@ -15,6 +15,7 @@ from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.errors import RefusedError
 
 HEAD_BYTES = 64 << 10
+_HOLE = bytes(64)
 _WHOLE_PIECE = 8 << 20
 _PIECE_BYTES = 8 << 10  # small, so that damage costs little and a bomb cannot burst at once
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError)
@@ -55,6 +56,22 @@ class Stream:
         self._buffer = data[size:]
         return data[:size]
 
+    def skip_hole(self) -> None:
+        """A log that was truncated under its writer, as logrotate does, starts with NULs."""
+        skipped = 0
+        while self.head().startswith(_HOLE) and skipped < limits.HOLE_BYTES:
+            data = self.read(_WHOLE_PIECE if skipped else HEAD_BYTES)
+            rest = b"" if data == bytes(len(data)) else data.lstrip(b"\0")
+            skipped += len(data)
+            self._buffer, self.seekable = rest + self._buffer, None
+        if skipped and not self.head():
+            self._buffer = _HOLE
+
+    def drop_nuls(self) -> None:
+        fetch = self.fetch
+        self._buffer = self._buffer.replace(b"\0", b"")
+        self.fetch = lambda size: (data := fetch(size)) and (data.replace(b"\0", b"") or b" ")
+
     def whole_if_under(self, size: int) -> bytes | None:
         """All of the stream; or None, leaving it unread."""
         data = self.read(size)
@@ -76,17 +93,18 @@ class Stream:
 
 
 @dataclass
-class Budget:
-    """What one file on disk may expand to, over all its layers."""
+class _Budget:
+    """What one file may still expand to, over all its layers. It grows as the file is read."""
 
-    allowed: int
+    allowed: int = limits.EXPANSION_ALLOWANCE
 
-    @classmethod
-    def for_size(cls, size: int) -> "Budget":
-        return cls(limits.EXPANSION_ALLOWANCE + size * limits.EXPANSION_RATIO)
+    def earn(self, packed: int) -> None:
+        self.allowed += packed * limits.EXPANSION_RATIO
 
     def spend(self, data: bytes) -> bytes:
-        self.allowed -= len(data)
+        sample = data[:4096]
+        ends = (sample.count(b"\n") + sample.count(b"\r")) * len(data) // max(1, len(sample))
+        self.allowed -= len(data) + limits.LINE_END_BYTES * ends
         if self.allowed < 0:
             raise RefusedError(f"expands more than {limits.EXPANSION_RATIO} times; rest not read")
         return data
@@ -96,8 +114,21 @@ def is_packed(head: bytes) -> bool:
     return bool(_decompressor(head) or _is_tar(head) or _is_zip(head) or _wide_encoding(head))
 
 
-def unpack(stream: Stream, budget: Budget, depth: int = 0) -> Iterator[Stream]:
+def unpack(stream: Stream) -> Iterator[Stream]:
     """The plain streams inside. Each must be read before the next is asked for."""
+    budget, fetch = _Budget(), stream.fetch
+
+    def earning(size: int) -> bytes:
+        data = fetch(size)
+        budget.earn(len(data))
+        return data
+
+    stream.fetch = earning
+    return _unpack(stream, budget, 0)
+
+
+def _unpack(stream: Stream, budget: _Budget, depth: int) -> Iterator[Stream]:
+    stream.skip_hole()
     head = stream.head()
     if not is_packed(head):
         yield stream
@@ -108,18 +139,18 @@ def unpack(stream: Stream, budget: Budget, depth: int = 0) -> Iterator[Stream]:
     elif decompressor := _decompressor(head):
         read = decompressor(cast(IO[bytes], stream))
         plain = Stream(stream.name, lambda size: budget.spend(read(size)), stream.problems)
-        yield from unpack(plain, budget, depth + 1)
+        yield from _unpack(plain, budget, depth + 1)
     else:
         yield from _members(stream, budget, depth)
 
 
-def _members(archive: Stream, budget: Budget, depth: int) -> Iterator[Stream]:
+def _members(archive: Stream, budget: _Budget, depth: int) -> Iterator[Stream]:
     members = _tar_members(archive) if _is_tar(archive.head()) else _zip_members(archive, budget)
     try:
         for count, member in enumerate(members):
             if count >= limits.FILES:
                 raise RefusedError(f"more than {limits.FILES:,} members; rest not read")
-            yield from unpack(member, budget, depth + 1)
+            yield from _unpack(member, budget, depth + 1)
     except RefusedError as error:
         archive.problems.append(str(error))
     except _ZIP_DAMAGE as error:
@@ -136,14 +167,21 @@ def _tar_members(archive: Stream) -> Iterator[Stream]:
                 yield Stream(name, _in_pieces(cast(io.BufferedReader, file).read1))
 
 
-def _zip_members(archive: Stream, budget: Budget) -> Iterator[Stream]:
+def _zip_members(archive: Stream, budget: _Budget) -> Iterator[Stream]:
     with zipfile.ZipFile(archive.seekable or io.BytesIO(archive.read_all())) as folder:
         members = [member for member in folder.infolist() if not member.is_dir()]
         if any(member.filename.endswith(("/data.pkl", ".npy")) for member in members):
             yield Stream(archive.name, io.BytesIO(b"\x80\x00\x01checkpoint").read)
             return
+        # Members may overlap, so together they earn no more than the file's size.
+        unearned = archive.seekable.seek(0, io.SEEK_END) if archive.seekable else 0
         for member in members:
-            name = f"{archive.name}!{member.filename}"
+            name, packed = f"{archive.name}!{member.filename}", min(member.compress_size, unearned)
+            budget.earn(packed)
+            unearned -= packed
+            if member.file_size > budget.allowed:
+                yield _refusal(name, f"expands more than {limits.EXPANSION_RATIO} times")
+                continue
             try:
                 file = folder.open(member)
             except _ZIP_DAMAGE as error:
@@ -153,7 +191,7 @@ def _zip_members(archive: Stream, budget: Budget) -> Iterator[Stream]:
                 yield Stream(name, _charged(file.read, budget))
 
 
-def _charged(read: Callable[[int], bytes], budget: Budget) -> Callable[[int], bytes]:
+def _charged(read: Callable[[int], bytes], budget: _Budget) -> Callable[[int], bytes]:
     return lambda size: budget.spend(read(size))
 
 

@@ -35,7 +35,7 @@ def ledger_report(folder: Path, period: Period, budgets: Budgets | None) -> dict
         "run(s) have GPU-hours from their logs alone, a lower bound": total["from_logs"],
         "run(s) have no dates, and are left out of this period": undated,
         "account(s) are in no project, and are listed with no budget": len(others)
-        if budgets
+        if budgets and budgets.projects
         else 0,
     }
     return {

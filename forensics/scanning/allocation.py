@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import pairwise
 
-from gpu_forensics.parsers.clock import in_year_of, is_yearless
+from gpu_forensics.parsers.clock import as_datetime, in_year_of, is_yearless
 from gpu_forensics.parsers.evidence import Attempt, Rows
 from gpu_forensics.parsers.node_evidence import JobRecord
 from gpu_forensics.store.tables import Row
@@ -48,7 +48,7 @@ class Allocation:
 def _moment(time: float | None) -> datetime | None:
     if time is None or is_yearless(time):
         return None
-    return datetime.fromtimestamp(time, UTC).replace(tzinfo=None, microsecond=0)
+    return as_datetime(time).replace(tzinfo=None, microsecond=0)
 
 
 def recorded(records: list[JobRecord]) -> Allocation:

@@ -5,10 +5,9 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from gpu_forensics.parsers.bounds import Bounds
-from gpu_forensics.parsers.clock import in_year_of, is_yearless
+from gpu_forensics.parsers.clock import as_datetime, in_year_of, is_yearless
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Attempt, ParsedFile
 from gpu_forensics.parsers.formats import Vocabulary
@@ -167,7 +166,7 @@ class Cluster:
 
 
 def _month_and_day(time: float) -> tuple[int, int]:
-    moment = datetime.fromtimestamp(time, UTC)
+    moment = as_datetime(time)
     return moment.month, moment.day
 
 

@@ -9,7 +9,7 @@ from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.formats import Vocabulary, parse
 from gpu_forensics.parsers.sniffing import has_job_lines, sniff
 from gpu_forensics.parsers.sources import Source
-from gpu_forensics.parsers.unpack import Budget, Stream, unpack
+from gpu_forensics.parsers.unpack import Stream, unpack
 
 Holds = Literal["job", "records", "readings", "text", "other"]
 
@@ -34,7 +34,7 @@ def peek(source: Source, columns: Mapping[str, str]) -> Holds:
         return "text"
     try:
         with source.path.open("rb") as file:
-            streams = unpack(Stream(source.name, file.read, seekable=file), Budget.for_size(0))
+            streams = unpack(Stream(source.name, file.read, seekable=file))
             found = {_holds(stream, columns) for stream in islice(streams, _MEMBERS)}
     except (OSError, RefusedError):
         return "text"

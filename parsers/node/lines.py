@@ -13,7 +13,7 @@ _HOST_BANNER = re.compile(
     r"(?:={2,}>?|#{2,}|-{3,}) *(?:[Hh]ost|[Nn]ode)?:? *(?=\S*\d)([A-Za-z][\w.-]*\w) *(?:<?={2,}"
     r"|#*|-{3,})\s*"
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_NOISE = re.compile(r"\x1b\[[0-9;]*m|\d{40,}")  # colours, and digits that no number has
 
 
 class Line(NamedTuple):
@@ -35,7 +35,7 @@ def has_host_prefixes(lines: list[str]) -> bool:
 def lines_by_host(data: bytes) -> list[list[Line]]:
     has_lines = b"\n" in data.rstrip()  # else it was saved with carriage returns alone
     stored = data.decode(errors="replace").split("\n" if has_lines else "\r")
-    texts = [_COLOUR.sub("", line).strip("\r\ufeff")[:20_000] for line in stored]
+    texts = [_NOISE.sub("", line).strip("\r\ufeff")[:20_000] for line in stored]
     is_prefixed = has_host_prefixes(texts)
     hosts: defaultdict[str | None, list[Line]] = defaultdict(list)
     host = None

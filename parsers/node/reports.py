@@ -131,7 +131,8 @@ def _documents(data: bytes, problems: list[str]) -> list[Any]:
         try:
             document, at = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            problems.append(f"not valid JSON: {error}")
+            why = "nested too deeply" if isinstance(error, RecursionError) else error
+            problems.append(f"not valid JSON: {why}")
             break
         documents.append(document)
     return documents

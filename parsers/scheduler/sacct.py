@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from gpu_forensics.parsers.evidence import ParsedFile
-from gpu_forensics.parsers.hosts import expand_hosts
+from gpu_forensics.parsers.hosts import Ranges
 from gpu_forensics.parsers.node.lines import Line
 from gpu_forensics.parsers.node_evidence import JobRecord
 from gpu_forensics.parsers.tables.dates import parse_dates
@@ -57,8 +57,9 @@ def read_sacct(lines: list[Line], parsed: ParsedFile) -> bool:
         [stamp if stamp[:1].isdigit() else "" for stamp in stamps], parsed.problems
     ).seconds
     latest: dict[str, JobRecord] = {}
+    ranges = Ranges(sum(len(line.text) for line, _ in rows))
     for number, (line, row) in enumerate(rows):
-        record = _record(line, row, parsed.name)
+        record = _record(line, row, parsed.name, ranges)
         record.start, record.end = (
             t if t == t else None for t in times[2 * number : 2 * number + 2].tolist()
         )
@@ -69,6 +70,7 @@ def read_sacct(lines: list[Line], parsed: ParsedFile) -> bool:
             record.job_id = job
             latest[job] = record
             parsed.node.jobs.append(record)
+    parsed.problems += filter(None, [ranges.problem])
     return bool(rows)
 
 
@@ -134,7 +136,7 @@ def _state(cell: str) -> str | None:
     return next((state for state in STATES if len(word) > 4 and state.startswith(word)), None)
 
 
-def _record(line: Line, row: dict[str, str], file: str) -> JobRecord:
+def _record(line: Line, row: dict[str, str], file: str, ranges: Ranges) -> JobRecord:
     code = re.match(r"\s*(\d{1,4}):(\d{1,4})", row.get("exitcode", ""))
     tres = row.get("alloctres") or row.get("reqtres") or row.get("allocgres") or ""
     # Typed and untyped counts are the same GPUs.
@@ -148,7 +150,7 @@ def _record(line: Line, row: dict[str, str], file: str) -> JobRecord:
         _state(row["state"]) or "",
         exit_code=int(code[1]) if code else None,
         signal=int(code[2]) if code else None,
-        hosts=[] if nodes.startswith("None") or nodes.endswith("+") else expand_hosts(nodes),
+        hosts=[] if nodes.startswith("None") or nodes.endswith("+") else ranges.hosts(nodes),
         gpus=int(gpus[1]) if gpus else None,
         account=row.get("account", "").strip() or None,
         elapsed=_elapsed(row),

@@ -80,11 +80,13 @@ def _moment(text: str, day_first: bool) -> datetime | None:
 
     try:
         is_day_first = day_first and bool(_DAY_MONTH.match(text))
-        return parser.parse(
+        moment = parser.parse(
             text[:60],
             default=datetime(2000, 1, 1),
             dayfirst=is_day_first,
             tzinfos=lambda name, offset: offset,
         )
-    except (ValueError, OverflowError):
+        moment.utcoffset()  # raises for a zone that cannot be
+    except (ValueError, ArithmeticError):
         return None
+    return moment

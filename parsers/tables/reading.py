@@ -1,11 +1,14 @@
 """A table in CSV, JSON Lines or Parquet, handed to the reader that its columns call for."""
 
+import io
 import json
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.evidence import ParsedFile
 from gpu_forensics.parsers.node_evidence import FileText
@@ -96,14 +99,31 @@ def _read_parquet(stream: Stream, fits: Fits) -> Table | None:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(stream.seekable or pa.BufferReader(stream.read_all()))
+        source = stream.seekable or io.BytesIO(stream.read_all())
+        file = pyarrow.parquet.ParquetFile(source)
         names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
         if not fits(names) or not file.metadata.num_rows:
             return None
-        table = file.read(columns=names)
+        _check_expansion(file.metadata, len(names), source.seek(0, io.SEEK_END))
+        # A repeated text is stored once, and is to stay so.
+        texts = [
+            f.name
+            for f in file.schema_arrow
+            if f.type in (pa.string(), pa.large_string(), pa.binary())
+        ]
+        table = pyarrow.parquet.ParquetFile(source, read_dictionary=texts).read(columns=names)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise RefusedError(f"damaged Parquet: {error}") from None
     return Table(list(zip(names, table.columns, strict=True)), np.zeros(table.num_rows, np.int32))
+
+
+def _check_expansion(metadata: Any, columns: int, size: int) -> None:
+    groups = (metadata.row_group(n) for n in range(metadata.num_row_groups))
+    unpacked = sum(max(group.total_byte_size, 8 * columns * group.num_rows) for group in groups)
+    if unpacked > limits.EXPANSION_ALLOWANCE + limits.EXPANSION_RATIO * size:
+        raise RefusedError(f"expands more than {limits.EXPANSION_RATIO} times")
+    if unpacked > 4 * limits.WHOLE_FILE_BYTES:
+        raise RefusedError(f"more than {4 * limits.WHOLE_FILE_BYTES >> 30} GiB once unpacked")
 
 
 def _read_json_lines(data: bytes, problems: list[str]) -> Table:

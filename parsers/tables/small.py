@@ -7,7 +7,7 @@ from pathlib import Path
 from gpu_forensics.parsers.errors import InputError, RefusedError
 from gpu_forensics.parsers.tables.columns import categories
 from gpu_forensics.parsers.tables.delimited import find_header, read_delimited
-from gpu_forensics.parsers.unpack import HEAD_BYTES, Budget, Stream, unpack
+from gpu_forensics.parsers.unpack import HEAD_BYTES, Stream, unpack
 
 
 def read_small_table(
@@ -24,7 +24,7 @@ def read_small_table(
 
     try:
         with file.open("rb") as opened:
-            streams = unpack(Stream(file.name, opened.read), Budget.for_size(0))
+            streams = unpack(Stream(file.name, opened.read))
             data = next((stream.read_all() for stream in streams), b"")
         header = find_header(
             data[:HEAD_BYTES], lambda names: suffice(set(map(role_of, names)) - {""})

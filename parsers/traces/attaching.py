@@ -15,11 +15,11 @@ _OTHER_RUN_SECONDS = 15 * 3600  # before the log's start, which no time zone exp
 
 def attach_traces(attempt: Attempt, rows: TraceRows) -> None:
     attempt.traces = rows
-    rows.traces = _current(attempt, rows.traces)
+    rows.traces = _current(attempt, [t for t in rows.traces if (t.rank or 0) < limits.WORLD_SIZE])
     for rank, host, gpu in rows.placements:
         _place(attempt, rank, host, gpu)
     for trace in rows.traces:
-        if trace.rank is not None and trace.rank < limits.WORLD_SIZE:
+        if trace.rank is not None:
             process = _place(attempt, trace.rank, trace.host, trace.gpu)
             process.pid = process.pid or trace.pid
             process.local_rank = (
@@ -30,7 +30,7 @@ def attach_traces(attempt: Attempt, rows: TraceRows) -> None:
     if sizes and max(attempt.ranks, default=0) < max(sizes) <= limits.WORLD_SIZE:
         attempt.world_size = max(sizes)
     if rows.traces:
-        count = attempt.world_size or max(attempt.ranks, default=-1) + 1
+        count = max(attempt.world_size or 0, max(attempt.ranks, default=-1) + 1)
         attempt.ranks = {rank: attempt.ranks.get(rank) or Process(rank) for rank in range(count)}
         _add_collectives(attempt, rows.traces)
     attempt.ranks = dict(sorted(attempt.ranks.items()))

@@ -79,7 +79,7 @@ def _load(data: bytes, file: str, rank: int) -> Trace:
             dump = (
                 _PlainData(io.BufferedReader(io.BytesIO(data))).load()
                 if is_pickle
-                else json.loads(data)
+                else json.loads(data.replace(b"\0", b""))
             )
             return _Dump({"entries": dump} if isinstance(dump, list) else dump, file, rank).trace()
     except RefusedError:

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 
 from gpu_forensics.parsers.evidence import ParsedFile
-from gpu_forensics.parsers.hosts import expand_hosts, short_host
+from gpu_forensics.parsers.hosts import Ranges, short_host
 from gpu_forensics.parsers.node.lines import Line
 from gpu_forensics.parsers.node_evidence import FileText, Quote
 from gpu_forensics.parsers.tables import columns as arrays
@@ -71,7 +71,8 @@ def read_results_table(table: Table, text: FileText, parsed: ParsedFile) -> None
     rates = next(column for name, column in columns.items() if re.search(r"bus_?bw", name))
     nodes = columns.get("nodes") or columns["hosts"]
     setups = [(name, columns[name]) for name in ("test", "n", "g", "maxbytes") if name in columns]
-    hosts = [tuple(expand_hosts(cell.strip())) for cell in nodes[0]]
+    ranges = Ranges(sum(map(len, nodes[0])))
+    hosts = [tuple(ranges.hosts(cell.strip())) for cell in nodes[0]]
     for row, line in enumerate(table.lines.tolist()):
         cell = rates[0][rates[1][row]].strip().replace(",", ".")
         test = " ".join(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gpu_forensics.attempts import Judged
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES
-from gpu_forensics.phrases import describe_process, list_ranks
+from gpu_forensics.phrases import describe_process
 from gpu_forensics.verdict import Verdict
 
 ROLES = {
@@ -50,9 +50,14 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
     launch = judged.launch
     victims = {process.rank for process in launch.timeline.echoes_of} | launch.waiters
     scores = _scores(judged, verdict)
-    rows: defaultdict[str | int, list[Process]] = defaultdict(list)
-    for process in (*launch.attempt.ranks.values(), *launch.node.gpu_candidates):
-        rows[process.host or (process.rank or 0) // 8].append(process)
+    rows: defaultdict[str | None, list[Process]] = defaultdict(list)
+    # Beside ranks, a GPU with no rank is most likely one of theirs that could not be joined.
+    has_ranks = {host for host, own in launch.ranks_by_host.items() if own} | {
+        None for _ in launch.attempt.ranks
+    }
+    unranked = [p for p in launch.node.gpu_candidates if p in scores or p.host not in has_ranks]
+    for process in (*launch.attempt.ranks.values(), *unranked):
+        rows[process.host].append(process)
     for name in sorted(
         {*verdict.job.hosts, *(s.host for s in verdict.suspects if s.host)} - rows.keys()
     ):
@@ -71,12 +76,9 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
         )
 
     hosts = [
-        Host(
-            key if isinstance(key, str) else _unnamed(own),
-            list(map(cell, own[start : start + _IN_A_ROW])),
-        )
-        for key, own in rows.items()
-        for start in range(0, len(own), _IN_A_ROW)
+        Host(name or _unnamed(row), list(map(cell, row)))
+        for name, own in rows.items()
+        for row in (own[start : start + _IN_A_ROW] for start in range(0, len(own), _IN_A_ROW))
     ]
     counts = Counter(cell.role for host in hosts for cell in host.cells)
     if counts.total() < 2:
@@ -100,7 +102,9 @@ def _gravity(cell: Cell) -> tuple[int, float]:
 
 def _unnamed(processes: list[Process]) -> str:
     ranks = [process.rank for process in processes if process.rank is not None]
-    return f"{list_ranks(ranks)}, host not known" if ranks else "host not known"
+    return (
+        f"ranks {min(ranks)}-{max(ranks)}, host not known" if len(ranks) > 1 else "host not known"
+    )
 
 
 def _scores(judged: Judged, verdict: Verdict) -> dict[Process | str | None, tuple[str, float]]:

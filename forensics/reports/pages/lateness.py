@@ -13,7 +13,7 @@ from gpu_forensics.phrases import list_ranks
 
 SHADES = 5
 _ALL_UP_TO, _SINGLED_OUT, _COLUMNS = 32, 8, 120
-_LEAST_SCALE = 0.25  # of a step, so that mere jitter stays pale
+_LEAST_SCALE = 0.25  # of a step in a slow run, and a whole one in others: jitter is to stay pale
 
 
 class Band(NamedTuple):
@@ -47,7 +47,9 @@ def lateness(judged: Judged) -> Lateness | None:
         )
         values = np.array([np.nanmax(excess[own], axis=0) for own in rows])
         scale = max(
-            float(np.nanmax(np.nanquantile(values, 0.9, axis=1))), _LEAST_SCALE * usual, 1e-9
+            float(np.nanmax(np.nanquantile(values, 0.9, axis=1))),
+            (_LEAST_SCALE if judged.launch.slowness else 1) * usual,
+            1e-9,
         )
     shades = np.where(
         np.isnan(values), -1, np.clip(np.nan_to_num(values) / scale * SHADES, 0, SHADES - 1)

@@ -10,7 +10,7 @@ from gpu_forensics.parsers.evidence import Event
 from gpu_forensics.parsers.node_evidence import Quote
 from gpu_forensics.phrases import describe_process, list_ranks
 
-_KINDS = ("progress", "cause", "echo", "end")
+_KINDS = ("progress", "cause", "alarm", "echo", "end")
 _MOST_OF_A_KIND = 5
 _WORDS = {
     "watchdog": "timed out in a collective",
@@ -81,7 +81,11 @@ def _moments(judged: Judged) -> Iterator[Moment]:
             alarm.quote,
             time,
         )
-    causes = [(t.says, t.event) for t in timeline.troubles if t.event.quote in cited]
+    is_cause = {
+        id(t): t.event.quote in cited and (t.fault == best.fault or t.process in best.suspects)
+        for t in timeline.troubles
+    }
+    causes = [(t.says, t.event) for t in timeline.troubles if is_cause[id(t)]]
     yield from _grouped("cause", causes)
     if not causes and best.rule == "hang" and best.suspects and best.proofs:
         yield Moment(
@@ -91,11 +95,10 @@ def _moments(judged: Judged) -> Iterator[Moment]:
             best.time,
         )
     others = [
-        (t.says, t.event)
-        for t in timeline.troubles
-        if t.event.quote not in cited and t.event.signature.role != "exit"
+        t for t in timeline.troubles if not is_cause[id(t)] and t.event.signature.role != "exit"
     ]
-    yield from _grouped("echo", [*others, *((_words(echo), echo) for echo in timeline.echoes)])
+    yield from _grouped("alarm", [(t.says, t.event) for t in others])
+    yield from _grouped("echo", [(_words(echo), echo) for echo in timeline.echoes])
     ends = [
         ("got the launcher's signal to end" if d.is_cleanup else "exited", d.event)
         for d in timeline.deaths
@@ -123,6 +126,6 @@ def _grouped(kind: str, events: list[tuple[str, Event]]) -> Iterator[Moment]:
             else "A process"
         )
         if len(ranks) > 1:
-            who += " each"
+            who = f"{len(ranks):,} ranks each" if who.count(",") > 2 else f"{who} each"
         last = max(event.time or 0 for event in own) or None
         yield Moment(kind, f"{who} {words}", first.quote, first.time, last)

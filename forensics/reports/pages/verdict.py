@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from gpu_forensics.case import Case
+from gpu_forensics.phrases import describe_wait
 from gpu_forensics.reports import plain
 from gpu_forensics.reports.pages import gpu_map, lateness, sequence, telemetry
 from gpu_forensics.reports.pages.templating import fill
+
+_WAITS = 8
 
 
 def render_page(case: Case, shown: Callable[[str], str]) -> str:
@@ -18,6 +21,8 @@ def render_page(case: Case, shown: Callable[[str], str]) -> str:
         surroundings=case.surroundings,
         map=gpu_map.gpu_map(judged, case.verdict),
         roles=gpu_map.ROLES,
+        chain=case.verdict.wait_chain
+        or list(map(describe_wait, judged.launch.graph.waits[:_WAITS])),
         lanes=sequence.sequence(judged),
         lateness=lateness.lateness(judged),
         charts=telemetry.charts(judged, case.evidence),

@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from command import cli
+from logs import init, run, steps, timeouts, write
+
+from gpu_forensics.redaction import Redactor
+
+TOKEN = "hf_" + "aB3" * 11
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('File "/home/mwong/my runs/train.py", line 3', 'File "PATH_1", line 3'),
+        (
+            "in /home/mwong/env/lib/python3.11/site-packages/torch/x.py.",
+            "in PATH_1/site-packages/torch/x.py.",
+        ),
+        ("open ~/a, ./b/c or data/x.json: /home/mwong", "open PATH_1, PATH_2 or PATH_3: PATH_4"),
+        (r"C:\Users\mwong\a.log", "PATH_1"),
+        ("job of mwong, on mwong-dev-0", "job of USER_1, on USER_1-dev-0"),
+        (
+            "peer [10.0.0.9]:4000, 10.0.0.9<22> and ::ffff:10.0.0.9",
+            "peer [ADDRESS_1]:4000, ADDRESS_1<22> and ADDRESS_1",
+        ),
+        (
+            "gid fe80::2f:1%ib0, 0c:42:a1:0b:5e:10, ip-10-1-2-3",
+            "gid ADDRESS_1%ib0, ADDRESS_2, ADDRESS_3",
+        ),
+        ("see s3://bucket/key, or mail a.b@example.org.", "see ADDRESS_1, or mail ADDRESS_2."),
+        ("host n1.hpc.example.edu", "host n1.DOMAIN_1"),
+        (f"HF_TOKEN={TOKEN} and {TOKEN}", "HF_TOKEN=TOKEN_1 and TOKEN_1"),
+    ],
+)
+def test_what_is_replaced(text, expected):
+    assert Redactor([text, "cd /home/mwong"])(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NVRM: Xid (PCI:0000:3b:00): 79 at 2025/03/01 12:00:07, GPU 0000:9b:00.0",
+        "transport/net_ib.cc:1698 NCCL WARN via NET/IB/0/GDRDMA, 12/100, 3.1it/s, NCCL 2.21.5+cuda12.4",
+        "c10::DistBackendError in c10d::ProcessGroupNCCL::watchdog, torch.distributed.elastic",
+        'curl -G "$PROMETHEUS/api/v1/query_range" and /dev/shm on 127.0.0.1',
+    ],
+)
+def test_what_a_vendor_needs_is_kept(text):
+    assert Redactor([text])(text) == text
+
+
+@pytest.fixture
+def private_run(tmp_path):
+    lines = [
+        *init(8),
+        *steps(5),
+        f"[rank5]: export WANDB_API_KEY=0a1b2c3d4e5f6a7b8c9d0a1b USER=mwong DB=postgres://app:s3cr3tpw@db.corp/x {TOKEN}",
+        "[rank5]: Traceback (most recent call last):",
+        '[rank5]:   File "/fsx/mwong/moonshot/train.py", line 9, in <module>',
+        f"[rank5]: OSError: [Errno 5] mwong cannot reach 10.20.30.40 for /fsx/mwong/moonshot/a.bin password=hunter2! {TOKEN}",
+        *timeouts([0, 1]),
+    ]
+    return write(tmp_path, {"moonshot/mwong-1.log": lines, "moonshot/other.log": steps(2)})
+
+
+@pytest.mark.parametrize("layout", ["text", "json", "markdown", "html"])
+def test_no_output_holds_a_secret_and_no_redacted_one_a_name(private_run, layout):
+    plain, hidden = (
+        cli("diagnose", private_run, "--format", layout, *flag).stdout
+        for flag in ([], ["--redact"])
+    )
+    for secret in (TOKEN, "0a1b2c3d4e5f", "s3cr3tpw", "hunter2"):
+        assert secret not in plain + hidden
+    for private in ("mwong", "moonshot", "10.20.30.40"):
+        assert private in plain and private not in hidden
+    assert "USER_1 cannot reach ADDRESS_1 for PATH_" in hidden and "PATH_1/USER_1-1.log" in hidden
+
+
+def test_redaction_keeps_the_answer(private_run):
+    plain, hidden = (
+        run(private_run, {}),
+        json.loads(cli("diagnose", private_run, "--format", "json", "--redact").stdout),
+    )
+    assert (hidden["fault"], hidden["suspects"][0]["host"]) == (plain.fault, plain.suspects[0].host)
+    assert run(private_run, {}, redact=True).to_dict() == hidden

@@ -98,5 +98,5 @@ def _clean_exits(attempt: Attempt) -> Row | None:
         and len(traces) >= len(attempt.ranks)
         and all(t.ending == "clean" and not t.is_stalled for t in traces)
     ):
-        return Row(traces[0].quote.file, 0, Origin(), "")
+        return Row(traces[0].quote.file, 0, Origin(), "", None)
     return None

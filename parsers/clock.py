@@ -7,6 +7,7 @@ Stamps without a year are put in 1972, a leap year, until `in_year_of` moves the
 import re
 from calendar import isleap
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _YEARLESS = 1972
 _YEARLESS_END = datetime(_YEARLESS + 1, 1, 1, tzinfo=UTC).timestamp()
@@ -78,6 +79,7 @@ def is_yearless(time: float) -> bool:
     return time < _YEARLESS_END + 86400 * 366
 
 
+@lru_cache(maxsize=4096)  # the ranks of a job fail within the same few seconds
 def in_year_of(time: float, reference: float) -> float:
     """A year-less time, in the year that brings it nearest to the reference."""
     if not is_yearless(time):

@@ -1,7 +1,10 @@
 """What the parsers hand on: rows that keep the file and line they came from."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import cache
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.node_evidence import Gpu, JobRecord, NodeRows, Quote
@@ -40,15 +43,25 @@ class Row:
     line: int
     origin: Origin
     text: str
-    time: float | None = None
+    time: float | None
     process: Process = field(init=False, repr=False)  # set by the identity step
 
     @property
     def quote(self) -> Quote:
         return Quote(self.file, self.line or None, self.text)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers send back millions, and the default for slots takes three times as long."""
+        kind: Any = type(self)
+        return kind, _arguments_of(kind)(self)
 
-@dataclass(slots=True, eq=False, kw_only=True)
+
+@cache
+def _arguments_of(kind: Any) -> Callable[[Row], tuple[Any, ...]]:
+    return attrgetter(*(each.name for each in fields(kind) if each.init))
+
+
+@dataclass(slots=True, eq=False)
 class Event(Row):
     """A line that a signature matched, with its repeats by the same writer."""
 
@@ -68,7 +81,7 @@ class Event(Row):
             return None
 
 
-@dataclass(slots=True, eq=False, kw_only=True)
+@dataclass(slots=True, eq=False)
 class Progress(Row):
     step: int | None = None
     total: int | None = None
@@ -77,7 +90,7 @@ class Progress(Row):
     is_bar: bool = False  # a bar may count files or batches as well as steps
 
 
-@dataclass(slots=True, eq=False, kw_only=True)
+@dataclass(slots=True, eq=False)
 class CallCount(Row):
     """NCCL COLL lines of one process, communicator and operation; the row is the last one."""
 
@@ -89,7 +102,7 @@ class CallCount(Row):
     datatype: int
 
 
-@dataclass(slots=True, eq=False, kw_only=True)
+@dataclass(slots=True, eq=False)
 class Output(Row):
     """The extent of one writer's lines in one launch; the row is its last line."""
 

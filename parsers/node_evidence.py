@@ -151,7 +151,6 @@ class HostInfo:
     host: str
     utc_offset: float | None = None
     boot_time: float | None = None
-    collected_at: float | None = None
     node: str | None = None
     processes: list[Placement] = field(default_factory=list)
 

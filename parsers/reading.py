@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from gpu_forensics.parsers import formats, limits
@@ -96,6 +96,8 @@ def read_files(
             results = _read_here(tasks, vocabulary, lambda done: report(done, total))
         else:
             tasks = [task for source in sources for task in _split(source, workers, vocabulary)]
+            if len(tasks) <= workers:  # this process would only wait, and then unpack their rows
+                tasks[0] = replace(tasks[0], stays_here=True)
             results = _read_in_pool(tasks, vocabulary, workers, lambda done: report(done, total))
     files: list[ParsedFile] = []
     for task, parsed in zip(tasks, results, strict=True):
@@ -190,7 +192,13 @@ def _read_in_pool(
             pool.submit(work, batch)
             for batch in _batches([task for task in tasks if not task.stays_here])
         ]
-        own = iter(reader.read_batch([task for task in tasks if task.stays_here]))
+
+        def on_own_bytes(size: int) -> None:
+            on_bytes(size)
+            report(done.value)
+
+        here = _Reader(vocabulary, on_own_bytes)
+        own = iter(here.read_batch([task for task in tasks if task.stays_here]))
         while futures.wait(pending, timeout=0.2).not_done:
             report(done.value)
         sent = (parsed for future in pending for parsed in future.result())

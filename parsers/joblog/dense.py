@@ -135,7 +135,7 @@ class DenseLines:
     def fill(self, rows: Rows) -> None:
         for key, end, size in self._outputs.result():
             origin = self._origins[key & 0xFFFFFFFF]
-            rows.outputs.append(Output(self._file, end, origin, "", lines=size))
+            rows.outputs.append(Output(self._file, end, origin, "", None, size))
         rows.calls += self._call_counts()
         for kept in sorted({*self._samples, *self._last_progress.result().values()}):
             row, message = self._decode(kept)

@@ -146,14 +146,13 @@ def _read_host_file(documents: list[Any], parsed: ParsedFile) -> bool:
         parsed.problems.append("written by a newer release; only the known keys were read")
     clock = {
         key: None if own.get(key) is None else float(own[key])
-        for key in ("utc_offset", "boot_time", "collected_at")
+        for key in ("utc_offset", "boot_time")
     }
     info = HostInfo(
         folder_of(parsed.name),
         short_host(own["host"]),
         clock["utc_offset"],
         clock["boot_time"],
-        clock["collected_at"],
         str(own.get("node") or "") or None,
     )
     info.processes = [

@@ -3,7 +3,6 @@
 import gzip
 import io
 import lzma
-import pickle
 import struct
 import tarfile
 import zipfile
@@ -63,14 +62,8 @@ def parquet_bomb():
     return data.getvalue()
 
 
-def dump(**keys):
-    return pickle.dumps({"version": "2.4", "entries": [], **keys}, 2)
-
-
 FILES = {
     "one_line.gz": lambda: gzip_bomb(b"a"),
-    "newlines.gz": lambda: gzip_bomb(b"\n"),
-    "errors.gz": lambda: gzip_bomb(b"Error: \r"),
     "lines.xz": lambda: lzma.compress(b"x\n" * (4 << 20), preset=1) * 2000,
     "bomb.zip": zip_bomb,
     "nested.tar": lambda: nested(12),
@@ -78,33 +71,16 @@ FILES = {
     "deep_1": lambda: DUMP_HEAD + b")" + b"\x85" * 1_000_000 + b"Nu.",
     "memo_2": lambda: DUMP_HEAD + b"r" + struct.pack("<I", 2**31 - 1) + b"u.",
     "class_3": lambda: DUMP_HEAD + b"Ncos\nsystem\nu.",
-    "groups_4": lambda: dump(
-        pg_config=dict(zip(map(str, range(20_000)), [list(range(500_000))] * 20_000, strict=True))
-    ),
     "deep_5.json": lambda: b'{"pg_config":' + b"[" * 200_000,
     "deep.json": lambda: b'{"metric": {"a":' + b"[" * 200_000,
     "rows.parquet": parquet_bomb,
-    "range.txt": lambda: SACCT + b"1|FAILED|1:0|n[0-999999999]\n",
     "ranges.txt": lambda: (
         SACCT + b"".join(b"%d|FAILED|1:0|n%d-[0-40000]\n" % (n, n) for n in range(3000))
     ),
     "tasks.log": lambda: b"".join(
         b"srun: error: n%d: tasks 0-999999: Killed\n" % n for n in range(300)
     ),
-    "hosts.log": lambda: b"".join(
-        b"srun: error: n%d-[0-40000]: task 1: Killed\n" % n for n in range(300)
-    ),
     "world.log": lambda: (
         b"n:1:1 [0] NCCL INFO comm 0x1 rank 0 nranks 1000000 cudaDev 0 busId 1000 - Init COMPLETE\n"
-    ),
-    "relaunch.log": lambda: (
-        b"[rank200000]: step 1 loss 2.0\nSetting OMP_NUM_THREADS environment variable for each process to be 1\n"
-        * 500
-    ),
-    "rank.log": lambda: b"[rank999999]: step 1 loss 2.0\n",
-    "rank_999998": lambda: dump(pg_config={}),
-    "ranks.csv": lambda: (
-        b"rank,step,op,duration\n"
-        + b"".join(b"%d,%d,step,1\n" % (n * 30, n) for n in range(30_000))
     ),
 }

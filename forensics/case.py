@@ -23,7 +23,9 @@ class Case:
             return self.verdict, str
         data = self.verdict.to_dict()
         redactor = Redactor(
-            [*texts_in(data), *self._lines()], (f.name for f in self.evidence.files)
+            [*texts_in(data), *self._lines()],
+            (f.name for f in self.evidence.files),
+            self.verdict.job.hosts,
         )
         return Verdict.model_validate(redacted(data, redactor)), redactor
 

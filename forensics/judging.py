@@ -18,6 +18,7 @@ from gpu_forensics.rules.finding import Finding
 Engine = Literal["both", "rules", "model"]
 
 _EXPLAINED_SUSPECTS = 16
+_DOUBTED = 0.5  # below this, the verdict says what the model would have answered
 
 
 def judge(launch: Launch, model: Model | None, engine: Engine) -> Judged:
@@ -39,6 +40,11 @@ def judge(launch: Launch, model: Model | None, engine: Engine) -> Judged:
         claim, confidence = choose(model, claims, prediction, own.is_checkable)
         best = findings[claims.index(claim)] if claim.strength else own.finding(claim)
         findings = [replace(best, strength=confidence), *(f for f in findings if f is not best)]
+        if confidence < _DOUBTED and (other := prediction.claim.fault) not in (
+            best.fault,
+            "unknown",
+        ):
+            findings[0].could_be = (*best.could_be, other)
         if confidence < ABSTAIN_BELOW and best.fault != "unknown":
             findings.insert(0, _abstention(findings[0]))
     suspects = {

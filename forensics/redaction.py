@@ -30,16 +30,22 @@ _FOUND = re.compile(
     r"|(?P<mail>(?<![\w.+-])[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)+)"
     rf"|(?P<path>(?<![\w/.$)-])(?:~\w*|\.\.?)?/+[A-Za-z_.](?:{_PIECE})?(?:/+{_PIECE})*/?|\b[A-Z]:\\[^\s'\"]+)"
     rf"|(?P<relative>(?<![\w/.$-])[\w.-]+(?:/{_PIECE})+)"
-    r"|(?P<v4>(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|\bip(?:-\d{1,3}){4}\b)"
+    r"|(?P<v4>(?<![A-Za-z0-9.])\d{1,3}(?:\.\d{1,3}){3}(?![A-Za-z0-9]|\.\d)|\bip(?:-\d{1,3}){4}\b)"
+    r"|(?P<mac>(?i:(?<![\w.-])(?:(?:[\da-f]{2}-){5}[\da-f]{2}|(?:[\da-f]{4}\.){2}[\da-f]{4})(?![\w-])))"
     r"|(?P<colons>(?<![\w:])[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}(?:(?:\.\d{1,3}){3})?(?!\w))"
-    r"|(?P<domain>(?<=[A-Za-z0-9]\.)(?:[a-z0-9-]{1,63}\.){0,8}(?:com|org|net|edu|gov|mil|ai|internal|local|lan|corp|cloud|de|fr|uk|ch|jp|cn|eu|ca|au|fi|se|nl)\b(?![.(]\w))"
+    r"|(?P<domain>(?<=[A-Za-z0-9]\.)(?:[a-z0-9-]{1,63}\.){0,8}(?:com|org|net|edu|gov|mil|ai|io|example|cluster|hpc|internal|local|lan|corp|cloud|de|fr|uk|ch|jp|cn|eu|ca|au|fi|se|nl)\b(?![.(]\w))"
 )
 _LIBRARY = re.compile(
     r"/(?:site|dist)-packages/|/lib/python\d[\d.]*/(?![^/]*-packages)|/(?:c10|aten|torch/csrc|third_party)/"
+    r"|/lib[\w+-]+\.so[\d.]*$"
 )
 _SYSTEM = re.compile(r"/dev/(?:shm/?$|nvidia\w*$|infiniband/|null$)|/(?:proc|sys)/")
 _LIBRARY_SOURCE = re.compile(r"^(?:torch|gloo|c10|aten|NET|P2P|SHM)/|\.(?:cc|cpp|cu|h|hpp)$")
 _FILE_OR_FOLDERS = re.compile(r"\.[A-Za-z]\w{0,11}$|[a-z]{3}.*/.*/|/.*[a-z]{3}.*/")
+_BEFORE_A_VERSION = re.compile(
+    r"(?i)(?:==|(?:version|ver|firmware|fw|cu(?:dnn|blas|da)\w*|nccl|ofed|driver)\W{1,3})$"
+)
+_DOTTED = re.compile(r"(?<![\w-])([\w-]+)\.((?:[a-z][a-z0-9-]*\.)+[a-z]{2,})\b")
 _HARDWARE_ADDRESS = re.compile(r"(?:[0-9a-f]{2}:){5}[0-9a-f]{2}|(?:[0-9a-f]{4}:){3}[0-9a-f]{4}")
 
 
@@ -55,10 +61,12 @@ def map_texts(value: Any, change: Callable[[str], str], kept_keys: Iterable[str]
 
 
 class Redactor:
-    def __init__(self, texts: Iterable[str], files: Iterable[str] = ()) -> None:
+    def __init__(
+        self, texts: Iterable[str], files: Iterable[str] = (), hosts: Iterable[str] = ()
+    ) -> None:
         """Users' names are learnt from `texts`, and then replaced wherever they stand."""
         self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self._files = set(files)
+        self._files, self._hosts = set(files), set(hosts)
         names = {found[1] or found[2] for text in set(texts) for found in _USER.finditer(text)}
         self._users = {
             name.lower()
@@ -72,7 +80,15 @@ class Redactor:
         text = (self._placeholder("PATH", folder) + slash if slash else "") + _FOUND.sub(
             self._replace, name
         )
+        text = _DOTTED.sub(self._without_domain, text) if self._hosts else text
         return re.sub(r"[A-Za-z][\w.-]*\w", self._without_users, text) if self._users else text
+
+    def _without_domain(self, name: re.Match[str]) -> str:
+        """Whatever it ends in, what follows a known host's name is a domain."""
+        is_host = name[1] in self._hosts and not re.search(
+            r"\.(?:log|out|err|txt|csv|json|gz|probe)$", name[0]
+        )
+        return f"{name[1]}.{self._placeholder('DOMAIN', name[2])}" if is_host else name[0]
 
     def _placeholder(self, kind: str, original: str) -> str:
         numbers = self._numbers[kind]
@@ -85,7 +101,7 @@ class Redactor:
             return self._path(path, is_relative=kind == "relative") + text[len(path) :]
         if kind == "colons":
             return self._with_colons(text)
-        if text.startswith(("127.", "0.0.0.0")) or (kind == "domain" and _is_module(found)):
+        if text.startswith(("127.", "0.0.0.0")) or _is_lookalike(found):
             return text
         return self._placeholder("DOMAIN" if kind == "domain" else "ADDRESS", text)
 
@@ -126,8 +142,14 @@ class Redactor:
         return "".join(pieces)
 
 
-def _is_module(found: re.Match[str]) -> bool:
-    return found.string.endswith(("torch.", "self.", "model.", "threading."), 0, found.start())
+def _is_lookalike(found: re.Match[str]) -> bool:
+    """A version that has four parts, or a module that is named like a domain."""
+    before = found.string[max(0, found.start() - 24) : found.start()]
+    if found.lastgroup == "domain":
+        return before.endswith(("torch.", "self.", "model.", "threading.", "scipy."))
+    return found.lastgroup == "v4" and bool(
+        _BEFORE_A_VERSION.search(before) or re.search(r"\.0\d", found[0])
+    )
 
 
 def redacted(data: dict[str, Any], redactor: Redactor) -> dict[str, Any]:

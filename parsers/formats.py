@@ -12,6 +12,7 @@ from gpu_forensics.parsers.joblog.scanner import scan_log
 from gpu_forensics.parsers.node.kernel import read_kernel_log
 from gpu_forensics.parsers.node.reports import TEXT_MARKERS, read_json_reports, read_text_reports
 from gpu_forensics.parsers.node_evidence import Quote
+from gpu_forensics.parsers.quoting import without_escapes
 from gpu_forensics.parsers.sniffing import Kind, sniff
 from gpu_forensics.parsers.tables.delimited import find_header
 from gpu_forensics.parsers.tables.reading import read_table
@@ -84,7 +85,7 @@ def _read(kind: Kind, parsed: ParsedFile, stream: Stream, vocabulary: Vocabulary
     if kind in ("json", "table", "node"):  # a log's blocks are cleaned as they are read
         stream.drop_nuls()
     if kind == "json":
-        return read_json_reports(parsed, stream.read_all(), vocabulary.columns)
+        return read_json_reports(parsed, without_escapes(stream.read_all()), vocabulary.columns)
     if kind in ("table", "parquet"):
         return read_table(parsed, stream, vocabulary.columns)
     if kind in _WHOLE_FILE_READERS:

@@ -5,7 +5,7 @@ WHOLE_FILE_BYTES = 2 << 30  # for formats that cannot be streamed
 HOLE_BYTES = 4 << 30  # of NULs at a file's start
 FILES = 1_000_000
 
-ARCHIVE_DEPTH = 3
+ARCHIVE_LAYERS = 7  # a compressed tar is two
 EXPANSION_RATIO = 500  # gzip packs a flood of one line about 300 times
 EXPANSION_ALLOWANCE = 256 << 20  # a file may expand by any ratio up to this size
 LINE_END_BYTES = 32  # what a line end counts for, since lines cost more than their bytes

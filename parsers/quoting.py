@@ -5,34 +5,45 @@ from collections.abc import Callable
 
 MAX_QUOTE = 320
 _LEAD_IN = 140
+# Colours and cursor moves, window titles and links, and the choice of character set by `tput`.
+_ESCAPE = r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[()][0-9A-B]"
+_ESCAPE_BYTES = re.compile(_ESCAPE.encode())
 _UNSHOWABLE = re.compile(
-    r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*\x07?|[\x00-\x08\x0a-\x1f\x7f-\x9f]"
-    r"|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffd]"
+    rf"{_ESCAPE}|[\x00-\x08\x0a-\x1f\x7f-\x9f]|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffd]"
 )
 _JSON_ESCAPE = re.compile(r'\\u[0-9a-fA-F]{4}(?:\[[0-9;]*m)?|\\.|"')
+_NAMED = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|credentials?|signature|[?&]sig"
+    r"|(?:api|access|secret|private|wandb|license)[_-]?key)"
+)
 _SECRET = re.compile(
-    r"(?i:(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|credentials?"
-    r"|signature|[?&]sig)[\"']?(?:\s{0,9}[=:]\s{0,9}[\"']?)"
-    r"|--[\w-]{0,40}?(?:token|password|secret|api[_-]key)[ =]"
+    rf"(?i:{_NAMED}[\"']?\s{{0,9}}[=:]\s{{0,9}}|--[\w-]{{0,40}}?{_NAMED}(?: |[\"'], ?)"
     r"|bearer |authorization[\"':= ]{1,4}(?:basic|token) |wandb login )"
-    r"(?P<value>(?![<\[{(])[^\s\"']{6,})"
-    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|wandb_v1_|nvapi-|eyJ|AIza)[\w.-]{16,}"
-    r"|\bA[KS]IA[0-9A-Z]{16}|(?<=PRIVATE KEY-----).+)"
+    r"(?:[\"'](?P<quoted>(?![<\[{(])[^\"']{6,300})|(?P<value>(?![<\[{(-])[^\s\"']{6,}))"
+    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|wandb_v1_|nvapi-|eyJ|AIza)"
+    r"[\w.-]{16,}|\bA[KS]IA[0-9A-Z]{16}|(?<=PRIVATE KEY-----).+)"
     r"|://[^/\s:@]{1,99}:(?P<password>[^/\s@]+)@"
+    r"|curl .{0,200}?(?:-u|--user) [\"']?[^\s:]{1,99}:(?P<login>[^\s\"']+)"
 )
 _SECRET_HINT = re.compile(
-    "token|secret|passw|key|credential|sig[n=]|bearer|authoriz|hf_|sk-|gh._|github_|glpat|xox|wandb"
-    "|nvapi|eyj|aiza|a[ks]ia|://"
+    "token|secret|pass|key|credential|sig[n=]|bearer|authoriz|hf_|sk-|gh._|github_|glpat|xox|wandb"
+    "|nvapi|eyj|aiza|a[ks]ia|://|curl "
 )
 _KEY_BODY = re.compile(
     r"(?<![\w/+.-])(?=\S{0,63}[0-9])(?=\S{0,63}[a-z])(?=\S{0,63}[A-Z])[A-Za-z0-9][A-Za-z0-9+/]{59,}={0,2}$"
 )
 
 
+def without_escapes(data: bytes) -> bytes:
+    return _ESCAPE_BYTES.sub(b"", data) if b"\x1b" in data else data
+
+
 def mask_secrets(text: str, mask: Callable[[str], str] = lambda _secret: "***") -> str:
-    for start, end in reversed(_secret_spans(text)):
-        text = text[:start] + mask(text[start:end]) + text[end:]
-    return text
+    pieces, at = [], 0
+    for start, end in _secret_spans(text):
+        pieces += [text[at:start], mask(text[start:end])]
+        at = end
+    return "".join(pieces) + text[at:]
 
 
 def _secret_spans(text: str) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gpu_forensics.parsers.node.kernel import KERNEL_LINE
 from gpu_forensics.parsers.node.reports import JSON_MARKER, TEXT_MARKERS
+from gpu_forensics.parsers.quoting import without_escapes
 from gpu_forensics.parsers.scheduler.sacct import has_sacct
 from gpu_forensics.parsers.tables.reading import is_table
 from gpu_forensics.parsers.traces import probe
@@ -60,7 +61,7 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
         return kind
     if _is_binary(head):
         return "binary"
-    head = head.replace(b"\x00", b"")
+    head = without_escapes(head.replace(b"\x00", b""))
     if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
         return "report"
     if _is_source(head):

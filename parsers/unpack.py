@@ -132,8 +132,8 @@ def _unpack(stream: Stream, budget: _Budget, depth: int) -> Iterator[Stream]:
     head = stream.head()
     if not is_packed(head):
         yield stream
-    elif depth > 2 * limits.ARCHIVE_DEPTH:  # a compressed tar is two layers
-        yield _refusal(stream.name, f"archives nested more than {limits.ARCHIVE_DEPTH} deep")
+    elif depth >= limits.ARCHIVE_LAYERS:
+        yield _refusal(stream.name, f"archives nested more than {limits.ARCHIVE_LAYERS} deep")
     elif encoding := _wide_encoding(head):
         yield Stream(stream.name, _transcoder(stream, encoding), stream.problems)
     elif decompressor := _decompressor(head):

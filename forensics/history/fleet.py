@@ -91,9 +91,11 @@ def _trend(runs: pd.DataFrame) -> list[Row]:
     dated = runs[runs["end"].notna()]
     days = (dated["end"].max() - dated["end"].min()).days if len(dated) else 0
     periods = dated["end"].dt.to_period("D" if days <= 21 else "W" if days <= 26 * 7 else "M")
+    groups = dict(list(dated.groupby(periods)))
+    every = pd.period_range(periods.min(), periods.max()) if len(dated) else ()
     return [
-        {"from": f"{period.start_time:%Y-%m-%d}", **_totals(own)}
-        for period, own in dated.groupby(periods)
+        {"from": f"{period.start_time:%Y-%m-%d}", **_totals(groups.get(period, dated[:0]))}
+        for period in every
     ]
 
 

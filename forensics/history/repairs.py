@@ -2,28 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
+from gpu_forensics.parsers.clock import as_datetime
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.hosts import expand_hosts
+from gpu_forensics.parsers.tables.dates import parse_dates
 from gpu_forensics.parsers.tables.small import read_small_table
+
+_DAY = 86400
 
 
 def read_repairs(pairs: Sequence[str], file: Path | None) -> dict[str, list[datetime]]:
     """The dates, in order, by host name or GPU UUID."""
     repairs: defaultdict[str, list[datetime]] = defaultdict(list)
     given = [(f"--repaired {pair}", *pair.partition("=")[::2]) for pair in pairs]
-    for place, names, date in [*given, *(_lines(file) if file else ())]:
-        try:
-            moment = datetime.fromisoformat(date.strip()).replace(tzinfo=None)
-            moment += timedelta(days=":" not in date)  # the whole of that day is cleared
-        except (ValueError, OverflowError):
-            moment = None
-        if not (moment and expand_hosts(names.strip())):
+    given += _lines(file) if file else ()
+    problems: list[str] = []
+    dates = parse_dates([date for _, _, date in given], problems)
+    for (place, names, date), seconds in zip(given, dates.seconds.tolist(), strict=True):
+        if 36526 < seconds < 73000:  # a spreadsheet's count of days
+            seconds = (seconds - 25569) * _DAY
+        if not (seconds > 1e9 and expand_hosts(names.strip())):
             raise InputError(f"{place}: expected a host or GPU UUID, and a date like 2025-03-01")
+        if problems and not dates.is_clock:
+            raise InputError(f"{place}: {date} may be day or month first; write it as YYYY-MM-DD")
+        is_whole_day = ":" not in date and not seconds % _DAY
         for name in expand_hosts(names.strip()):
-            repairs[name].append(moment)
+            repairs[name].append(as_datetime(seconds + _DAY * is_whole_day).replace(tzinfo=None))
     return {name: sorted(dates) for name, dates in repairs.items()}
 
 

@@ -129,6 +129,8 @@ def _unexplained(launch: Launch) -> Finding | None:
             f"hung in {describe_operation(example) if example else 'a collective'}, which every "
             "rank had entered"
         )
+        if len({(row.op, row.seq) for row in launch.graph.waiting_in.values()}) > 1:
+            says = "hung with every rank inside a collective, though not all in the same one"
         return Finding(
             "hang",
             "hang_in_transfer",

@@ -16,7 +16,7 @@ from gpu_forensics.verdict import Verdict
 
 _NO_ANSWER = {"outcome": "unknown", "fault": "unknown", "blame": "unclear"}
 _ALARMING = re.compile(
-    r"(?i)error|fail|fatal|abort|panic|exception|denied|lost|unable|cannot|critical"
+    r"(?i)error(?!_file)|fail|fatal|abort|panic|exception|denied|lost|unable|cannot|critical"
 )
 
 

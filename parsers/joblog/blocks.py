@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpu_forensics.parsers import limits
+from gpu_forensics.parsers.quoting import without_escapes
 
 Ints = NDArray[np.int64]
 Buffer = bytes | memoryview
@@ -16,7 +17,6 @@ Buffer = bytes | memoryview
 BLOCK_BYTES = 512 << 10  # larger blocks fall out of the cache and cost page faults
 PADDING = 256  # lets a fixed window be read at any line's start
 _PAD = b" " * PADDING
-_COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _WRAPPED = re.compile(rb'(?m)^\{[^\n]{0,200}?"(?:log|data|message|MESSAGE|textPayload|msg)": ?"')
 _PAYLOAD_KEYS = ("log", "data", "message", "MESSAGE", "textPayload", "msg")
 _TIME_KEYS = ("time", "timestamp", "@timestamp")
@@ -89,8 +89,8 @@ def _cut_long_line(data: bytes, problems: list[str]) -> int:
 
 
 def _clean(data: bytes) -> bytes:
-    if b"\x1b" in data:
-        data = _COLOUR.sub(b"", data)
+    if b"\x1b" in data:  # a cut escape at the end is not to take the padding with it
+        data = without_escapes(data[:-PADDING]) + _PAD
     if b"\x00" in data:
         data = data.replace(b"\x00", b"")
     return data[3:] if data.startswith(b"\xef\xbb\xbf") else data

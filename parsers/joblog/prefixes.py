@@ -26,6 +26,7 @@ _INNER = [
     rf" ?\[?{_STAMP}\]?:? ?(?:std(?:out|err) [FP] )?",
     rf"(?:\w{{3}} \w{{3}} +\d+ [\d:]{{8}} \d{{4}})?\[[\w@.-]+,(?P<task>{_N})\]"
     rf"(?:\[(?P<host>[\w.-]+):(?P<pid>{_N})\])?<std\w+>: ?",
+    r"[A-Z][a-z]{2} [ \d]\d [\d:]{8} [\w.-]+ [\w./@-]+\[\d+\]: ",  # syslog and journalctl
     rf"\[rank(?P<rank>{_N})\]: ?",
     rf"\[(?:rank|RANK)[ :=_]{{0,2}}(?P<rank>{_N})(?:/\d+)?\]:? ?",
     r"\[[A-Za-z_]+(?P<local_rank>\d{1,2})\]: ?",

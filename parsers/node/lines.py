@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from gpu_forensics.parsers.hosts import short_host
 from gpu_forensics.parsers.node_evidence import Quote
-from gpu_forensics.parsers.quoting import quote
+from gpu_forensics.parsers.quoting import quote, without_escapes
 
 HOST_PREFIX = re.compile(r"(?!kernel:|NVRM:|hca_id:|kern:)([A-Za-z0-9][\w.-]*):(?: |$)")
 _HOST_BANNER = re.compile(
     r"(?:={2,}>?|#{2,}|-{3,}) *(?:[Hh]ost|[Nn]ode)?:? *(?=\S*\d)([A-Za-z][\w.-]*\w) *(?:<?={2,}"
     r"|#*|-{3,})\s*"
 )
-_NOISE = re.compile(r"\x1b\[[0-9;]*m|\d{40,}")  # colours, and digits that no number has
+_NO_NUMBER = re.compile(r"\d{40,}")
 
 
 class Line(NamedTuple):
@@ -34,8 +34,11 @@ def has_host_prefixes(lines: list[str]) -> bool:
 
 def lines_by_host(data: bytes) -> list[list[Line]]:
     has_lines = b"\n" in data.rstrip()  # else it was saved with carriage returns alone
-    stored = data.decode(errors="replace").split("\n" if has_lines else "\r")
-    texts = [_NOISE.sub("", line).strip("\r\ufeff")[:20_000] for line in stored]
+    stored, plain = (
+        each.decode(errors="replace").split("\n" if has_lines else "\r")
+        for each in (data, without_escapes(data))
+    )
+    texts = [_NO_NUMBER.sub("", line).strip("\r\ufeff")[:20_000] for line in plain]
     is_prefixed = has_host_prefixes(texts)
     hosts: defaultdict[str | None, list[Line]] = defaultdict(list)
     host = None

@@ -9,6 +9,8 @@ from gpu_forensics.parsers.hosts import is_address
 from gpu_forensics.parsers.node.reports import folder_of
 from gpu_forensics.parsers.node_evidence import Device, Gpu, HostInfo, NodeRows
 
+_HOST_LIKE = re.compile(r"(?!rank|job|run|slurm|attempt|worker)[a-z][a-z0-9-]*\d")
+
 
 def place_node_rows(node: NodeRows, attempts: list[Attempt]) -> None:
     nodes = {row.pod: row.hosts[0] for row in node.jobs if row.pod and row.hosts}
@@ -65,6 +67,13 @@ class _Hosts:
         self._job_hosts |= {host for a in attempts for row in a.records for host in row.hosts}
         named = {row.host for rows in (node.alarms, node.devices, node.checks) for row in rows}
         self._known = {host for host in self._job_hosts | named | nodes.keys() if host}
+        # Where logs are named like the folders of the nodes' files, those are the hosts' names.
+        logs = " ".join({row.file.rpartition("/")[2] for row in attempts[-1].outputs[:5000]})
+        folders = {folder_of(d.file) for d in node.devices} | {
+            folder_of(a.quote.file) for a in node.alarms
+        }
+        names = {folder.rstrip("/").rpartition("/")[2] for folder in folders}
+        self._known |= set(filter(_HOST_LIKE.fullmatch, names & set(re.split(r"[ ._]", logs))))
         self._by_case = {host.lower(): host for host in self._job_hosts}
         self._of_file: dict[str, str | None] = {}
         self._only = next(iter(self._job_hosts)) if self._is_one_node(attempts) else None

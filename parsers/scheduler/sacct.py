@@ -12,6 +12,7 @@ from gpu_forensics.parsers.evidence import ParsedFile
 from gpu_forensics.parsers.hosts import Ranges
 from gpu_forensics.parsers.node.lines import Line
 from gpu_forensics.parsers.node_evidence import JobRecord
+from gpu_forensics.parsers.quoting import without_escapes
 from gpu_forensics.parsers.tables.dates import parse_dates
 
 STATES = (
@@ -41,7 +42,10 @@ Row = tuple[Line, dict[str, str]]
 
 
 def has_sacct(data: bytes) -> bool:
-    lines = [line[:3000] for line in data[:16384].decode(errors="replace").splitlines()[:200]]
+    lines = [
+        line[:3000]
+        for line in without_escapes(data[:16384]).decode(errors="replace").splitlines()[:200]
+    ]
     rows = (Line(0, None, line, line) for line in lines if re.match(r"\s*\d+[\s|]", line))
     return any(map(_HEADER.match, lines)) or any(_bare_rows(list(rows)))
 

@@ -12,6 +12,7 @@ from gpu_forensics.parsers import limits
 from gpu_forensics.parsers.errors import RefusedError
 from gpu_forensics.parsers.evidence import ParsedFile
 from gpu_forensics.parsers.node_evidence import FileText
+from gpu_forensics.parsers.quoting import without_escapes
 from gpu_forensics.parsers.tables.delimited import (
     Header,
     Table,
@@ -74,13 +75,14 @@ def read_table(parsed: ParsedFile, stream: Stream, columns: Mapping[str, str]) -
             FileText(parsed.name, None),
         )
     else:
-        header, data = _header(head, stream.name, columns), stream.read_all()
+        header, stored = _header(without_escapes(head), stream.name, columns), stream.read_all()
+        data = without_escapes(stored)
         table = (
             read_delimited(data, header, parsed.problems)
             if header
             else _read_json_lines(data, parsed.problems)
         )
-        text = FileText(parsed.name, data)
+        text = FileText(parsed.name, stored)
     if table is None:
         return ["binary"]
     names = [name for name, _ in table.columns]

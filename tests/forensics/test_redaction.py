@@ -29,6 +29,16 @@ TOKEN = "hf_" + "aB3" * 11
             "gid ADDRESS_1%ib0, ADDRESS_2, ADDRESS_3",
         ),
         ("see s3://bucket/key, or mail a.b@example.org.", "see ADDRESS_1, or mail ADDRESS_2."),
+        ("a_10.9.8.3_b.out 0C-42-A1-DE-AD-02", "a_ADDRESS_1_b.out ADDRESS_2"),
+        (
+            "['up', '--token', 'abcdefg1'] DB_PASS=abcdefg2",
+            "['up', '--token', 'TOKEN_1'] DB_PASS=TOKEN_2",
+        ),
+        (
+            "curl -u bob:pw1 x; password='two more words'",
+            "curl -u bob:TOKEN_1 x; password='TOKEN_2'",
+        ),
+        ("/usr/lib/x86_64-linux-gnu/libcuda.so.550.54.15", "PATH_1/libcuda.so.550.54.15"),
         ("host n1.hpc.example.edu", "host n1.DOMAIN_1"),
         (f"HF_TOKEN={TOKEN} and {TOKEN}", "HF_TOKEN=TOKEN_1 and TOKEN_1"),
     ],
@@ -42,6 +52,7 @@ def test_what_is_replaced(text, expected):
     [
         "NVRM: Xid (PCI:0000:3b:00): 79 at 2025/03/01 12:00:07, GPU 0000:9b:00.0",
         "transport/net_ib.cc:1698 NCCL WARN via NET/IB/0/GDRDMA, 12/100, 3.1it/s, NCCL 2.21.5+cuda12.4",
+        "cudnn 9.1.0.70, nvidia-cublas-cu12==12.4.5.8, firmware 28.39.10.02",
         "c10::DistBackendError in c10d::ProcessGroupNCCL::watchdog, torch.distributed.elastic",
         'curl -G "$PROMETHEUS/api/v1/query_range" and /dev/shm on 127.0.0.1',
     ],

@@ -32,12 +32,14 @@ SAVED = {
     "mark": lambda data: b"\xef\xbb\xbf" + data,
     "nuls": lambda data: b"\0" * 70_000 + data.replace(b"\n", b"\n" + b"\0" * 4096, 3),
     "colours": each_line(lambda line: b"\x1b[0;31m" + line + b"\x1b[0m"),
+    "tput": each_line(lambda line: b"\x1b]0;title\x07\x1b[1m\x1b(B\x1b[m" + line),
     "cut gzip": lambda data: gzip.compress(data)[:-8],
 }
 WRAPPED = {
     "docker": each_line(
         lambda line: json.dumps({"log": as_text(line) + "\n", "stream": "stderr"}).encode()
     ),
+    "journal": each_line(lambda line: b"Mar  1 12:00:00 login1 train.sh[77]: " + line),
     "cri": each_line(lambda line: b"2025-03-01T12:00:00.000000001Z stderr F " + line),
 }
 

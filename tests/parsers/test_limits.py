@@ -21,7 +21,7 @@ SAID = {
     "lines.xz": EXPANDS,
     "bomb.zip": EXPANDS,
     "rows.parquet": EXPANDS,
-    "nested.tar": "nested more than 3 deep",
+    "nested.tar": "nested more than 7 deep",
     "hash_0": "past the time limit",
     "deep_1": "its process died",
     "memo_2": "MemoryError",

@@ -52,16 +52,19 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
     scores = _scores(judged, verdict)
     rows: defaultdict[str | None, list[Process]] = defaultdict(list)
     # Beside ranks, a GPU with no rank is most likely one of theirs that could not be joined.
-    has_ranks = {host for host, own in launch.ranks_by_host.items() if own} | {
-        None for _ in launch.attempt.ranks
-    }
-    unranked = [p for p in launch.node.gpu_candidates if p in scores or p.host not in has_ranks]
+    taken = {process.host for process in launch.attempt.ranks.values()}
+    unranked = [
+        p
+        for p in launch.node.gpu_candidates
+        if p in scores or not (None in taken or p.host in taken or (taken and not p.host))
+    ]
     for process in (*launch.attempt.ranks.values(), *unranked):
         rows[process.host].append(process)
     for name in sorted(
         {*verdict.job.hosts, *(s.host for s in verdict.suspects if s.host)} - rows.keys()
     ):
-        rows[name].append(launch.host(name))
+        if name in scores or None not in taken:
+            rows[name].append(launch.host(name))
 
     def cell(process: Process) -> Cell:
         other = "victim" if process.rank is not None and process.rank in victims else "quiet"
@@ -76,7 +79,7 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
         )
 
     hosts = [
-        Host(name or _unnamed(row), list(map(cell, row)))
+        Host(name or "host not known", list(map(cell, row)))
         for name, own in rows.items()
         for row in (own[start : start + _IN_A_ROW] for start in range(0, len(own), _IN_A_ROW))
     ]
@@ -98,13 +101,6 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
 
 def _gravity(cell: Cell) -> tuple[int, float]:
     return list(ROLES).index(cell.role), -cell.score
-
-
-def _unnamed(processes: list[Process]) -> str:
-    ranks = [process.rank for process in processes if process.rank is not None]
-    return (
-        f"ranks {min(ranks)}-{max(ranks)}, host not known" if len(ranks) > 1 else "host not known"
-    )
 
 
 def _scores(judged: Judged, verdict: Verdict) -> dict[Process | str | None, tuple[str, float]]:

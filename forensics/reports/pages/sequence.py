@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gpu_forensics.attempts import Judged
 from gpu_forensics.parsers.clock import show_time
 from gpu_forensics.parsers.evidence import Event
+from gpu_forensics.parsers.faults import ACCUSING_BLAMES
 from gpu_forensics.parsers.node_evidence import Quote
 from gpu_forensics.phrases import describe_process, list_ranks
 
@@ -74,7 +75,8 @@ def _moments(judged: Judged) -> Iterator[Moment]:
         )
     for sign in [s for s in launch.node.signs if s.alarm.quote in cited][:_MOST_OF_A_KIND]:
         alarm = sign.alarm
-        time = alarm.time and launch.node.window.on_job_clock(alarm.time, alarm.utc_offset)
+        at = (alarm.last_time if alarm.count == 1 else None) or alarm.time
+        time = at and launch.node.window.on_job_clock(at, alarm.utc_offset)
         yield Moment(
             "cause",
             f"{describe_process(sign.process) if sign.process else 'A node'} {alarm.says}",
@@ -86,7 +88,8 @@ def _moments(judged: Judged) -> Iterator[Moment]:
         for t in timeline.troubles
     }
     causes = [(t.says, t.event) for t in timeline.troubles if is_cause[id(t)]]
-    yield from _grouped("cause", causes)
+    is_placed = best.blame in ACCUSING_BLAMES and len(best.suspects) == 1
+    yield from _grouped("cause", causes, describe_process(best.suspects[0]) if is_placed else "")
     if not causes and best.rule == "hang" and best.suspects and best.proofs:
         yield Moment(
             "cause",
@@ -108,10 +111,10 @@ def _moments(judged: Judged) -> Iterator[Moment]:
 
 def _words(event: Event) -> str:
     signature = event.signature
-    return _WORDS.get(signature.topic or "") or signature.says or f"logged {signature.id}"
+    return _WORDS.get(signature.topic or "") or signature.says or "logged a follow-on error"
 
 
-def _grouped(kind: str, events: list[tuple[str, Event]]) -> Iterator[Moment]:
+def _grouped(kind: str, events: list[tuple[str, Event]], unsigned_by: str = "") -> Iterator[Moment]:
     groups: defaultdict[str, list[Event]] = defaultdict(list)
     for words, event in events:
         groups[words].append(event)
@@ -123,7 +126,7 @@ def _grouped(kind: str, events: list[tuple[str, Event]]) -> Iterator[Moment]:
             if ranks
             else "The job"
             if first.signature.role == "stop"
-            else "A process"
+            else unsigned_by or "A process"
         )
         if len(ranks) > 1:
             who = f"{len(ranks):,} ranks each" if who.count(",") > 2 else f"{who} each"

@@ -55,11 +55,12 @@ def charts(judged: Judged, evidence: Evidence) -> list[Chart]:
         if g.device.host in (None, suspect.host, *hosts) or not hosts
     ]
     own = [gpu for gpu in gpus if _is_of(suspect, gpu)]
+    if len(own) > 1 and not suspect.shared:  # on hosts that the files do not name
+        cited = {proof.quote.file for proof in judged.best.proofs if proof.about is suspect}
+        own = [gpu for gpu in own if gpu.device.file in cited][:1]
     if not own:
         return []
-    peers = [
-        gpu for gpu in gpus if gpu.device.model == own[0].device.model and not _is_of(suspect, gpu)
-    ]
+    peers = [gpu for gpu in gpus if gpu.device.model == own[0].device.model and gpu not in own]
     peers = peers[:: 1 + len(peers) // _MOST_PEERS]
     span = job_span(own + peers, window)[0]
     drawn: list[Chart] = []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from gpu_forensics.case import Case
+from gpu_forensics.parsers.collectives import UNNAMED_GROUP
 from gpu_forensics.phrases import describe_wait
 from gpu_forensics.reports import plain
 from gpu_forensics.reports.pages import gpu_map, lateness, sequence, telemetry
@@ -14,6 +15,7 @@ _WAITS = 8
 def render_page(case: Case, shown: Callable[[str], str]) -> str:
     """Each text goes through `shown`."""
     judged = case.judged
+    waits = [wait for wait in judged.launch.graph.waits if wait.group != UNNAMED_GROUP]
     return fill(
         "verdict.html.j2",
         shown,
@@ -21,8 +23,7 @@ def render_page(case: Case, shown: Callable[[str], str]) -> str:
         surroundings=case.surroundings,
         map=gpu_map.gpu_map(judged, case.verdict),
         roles=gpu_map.ROLES,
-        chain=case.verdict.wait_chain
-        or list(map(describe_wait, judged.launch.graph.waits[:_WAITS])),
+        chain=case.verdict.wait_chain or list(map(describe_wait, waits[:_WAITS])),
         lanes=sequence.sequence(judged),
         lateness=lateness.lateness(judged),
         charts=telemetry.charts(judged, case.evidence),

@@ -79,3 +79,13 @@ def test_repairs_from_a_file(tmp_path):
     (tmp_path / "r.csv").write_text("Node,Date,Note\nn1,2025-03-01 10:00,fan\nn2,soon,\n")
     with pytest.raises(InputError, match=r"r\.csv:3: expected a host"):
         read_repairs([], tmp_path / "r.csv")
+
+
+@pytest.mark.parametrize("date", ["2025-03-14", "14.03.2025", "3/14/2025", "14 Mar 2025", "45730"])
+def test_repair_dates_as_spreadsheets_write_them(date):
+    assert read_repairs([f"n1={date}"], None) == {"n1": [datetime(2025, 3, 15)]}
+
+
+def test_ambiguous_repair_date_is_refused():
+    with pytest.raises(InputError, match="day or month first"):
+        read_repairs(["n1=03/04/2025"], None)

@@ -97,3 +97,8 @@ def test_time_limit_after_a_long_stall_is_the_hang(tmp_path):
 
     assert answer(ended_at("12:00:21")) == ("time_limit", "job")
     assert ended_at("14:17:00").fault.startswith("hang")
+
+
+def test_ranks_in_different_collectives_are_not_said_to_share_one(tmp_path):
+    lines = [timeout(r, seq=7 + 30 * (r > 1), group_rank=r % 2)[0] for r in range(4)]
+    assert "not all in the same one" in run(tmp_path, [*init(4), *steps(5), *lines]).summary

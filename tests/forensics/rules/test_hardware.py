@@ -220,3 +220,13 @@ def test_old_xid_counts_for_a_node_and_is_a_warning_for_a_job(tmp_path):
         tmp_path / "b", {"job.log": OOM_RUN, "kern.log": [xid(79, at="Feb  8 12:00:07")]}
     ).actions
     assert [action.kind for action in actions] == ["fix_code", "investigate"]
+
+
+def test_folder_that_is_named_like_a_log_names_the_host(tmp_path):
+    files = {
+        "train_dgx7.out": steps(5),
+        "dgx7/dmesg.txt": [
+            "[Sat Mar  1 12:00:07 2025] NVRM: Xid (PCI:0000:39:00): 79, GPU has fallen off the bus."
+        ],
+    }
+    assert run(tmp_path, files).suspects[0].host == "dgx7"

@@ -19,6 +19,7 @@ class Dates(NamedTuple):
 
 
 def from_numbers(numbers: Floats) -> Dates:
+    numbers = np.where(np.isinf(numbers), np.nan, numbers)
     typical = float(np.nanmedian(numbers[:1000])) if np.isfinite(numbers[:1000]).any() else 0
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e9 < typical / per_second < 4.2e9:

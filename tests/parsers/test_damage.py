@@ -119,6 +119,7 @@ FINDS = {
     + b"9" * 5000
     + b" has x -- GPU 0 managed by process 1 on node n\n",
     "local rank past any node's": b"Root Cause (first observed failure):\n  host      : n1\n  rank      : 9999999999 (local_rank: 9999999999)\n  exitcode  : 1 (pid: 5)\n",
+    "infinite times": b"timestamp,gpu,temp\n1740830400,0,1\n1740830401,0,1\n1740830402,0,1\n1e999,0,1\n1e999,0,1\n",
     "step of no length": b"rank,step,op,duration\n"
     + b"".join(b"%d,%d,step,0\n" % (n % 2, n // 2) for n in range(20)),
     "more ranks than the log states": b"world_size=2\nstep 1 loss 1"

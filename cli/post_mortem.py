@@ -1,5 +1,7 @@
 """The commands that read one run."""
 
+import atexit
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -105,6 +107,8 @@ def diagnose(
     ] = False,
 ) -> None:
     """Say what happened to a run, who caused it, and what to do."""
+    gc.disable()  # the process is short, and collecting at import and at exit would only slow it
+    atexit.register(gc.freeze)
     from gpu_forensics import diagnosis
     from gpu_forensics.actions import EXIT_CODES
     from gpu_forensics.outputs import check_target

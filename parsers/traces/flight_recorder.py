@@ -73,15 +73,9 @@ def read_dump(parsed: ParsedFile, data: bytes) -> None:
 
 
 def _load(data: bytes, file: str, rank: int) -> Trace:
-    is_pickle = data[:1] == b"\x80"
     try:
-        with collector_paused():
-            dump = (
-                _PlainData(io.BufferedReader(io.BytesIO(data))).load()
-                if is_pickle
-                else json.loads(data.replace(b"\0", b""))
-            )
-            return _Dump({"entries": dump} if isinstance(dump, list) else dump, file, rank).trace()
+        with collector_paused():  # the entries are gone again before it resumes
+            return _Dump(_decode(data), file, rank).trace()
     except RefusedError:
         raise
     except RecursionError:
@@ -90,6 +84,16 @@ def _load(data: bytes, file: str, rank: int) -> Trace:
         raise RefusedError(
             f"a damaged or cut Flight Recorder dump ({type(error).__name__})"
         ) from None
+
+
+def _decode(data: bytes) -> Entry:
+    is_pickle = data[:1] == b"\x80"
+    dump = (
+        _PlainData(io.BufferedReader(io.BytesIO(data))).load()
+        if is_pickle
+        else json.loads(data.replace(b"\0", b""))
+    )
+    return {"entries": dump} if isinstance(dump, list) else dump
 
 
 @lru_cache(maxsize=256)

@@ -11,8 +11,9 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --config-setti
 demo: $(VENV)/linked-$(FILES)
 	$(BIN)/gpu-forensics diagnose examples/failed-run
 
+# The tests start many processes, and each would otherwise compile the package again.
 test: $(VENV)/dev
-	$(BIN)/pytest -q
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

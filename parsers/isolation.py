@@ -109,11 +109,9 @@ def call_isolated(
     return returned
 
 
-def close_children(of_all_threads: bool = True) -> None:
-    for pid, thread in list(_children):
-        is_ours = pid == os.getpid() and (of_all_threads or thread == threading.get_ident())
-        if is_ours and (child := _children.pop((pid, thread), None)):
-            child.close()
+def close_children() -> None:
+    for caller in [caller for caller in list(_children) if caller[0] == os.getpid()]:
+        _children.pop(caller).close()
 
 
 def _serve(connection: Connection) -> None:

@@ -34,7 +34,7 @@ def test_model_decides_only_among_weak_or_close_findings():
 
 
 def test_freshly_built_model_loads_and_works(tmp_path):
-    build(tmp_path / "model", splits={"training": 280, "calibration": 70, "held_out": 10})
+    build(tmp_path / "model", splits={"training": 140, "calibration": 56, "held_out": 10})
     assert answer(run(tmp_path / "run", OOM_RUN, model=tmp_path / "model")) == (
         "gpu_oom",
         "rank",

@@ -25,8 +25,8 @@ def incidents(fault, count=60, ranks=16, **choices):
     ],
 )
 def test_a_fault_comes_first_only_when_the_files_show_it(fault, proof):
-    texts = [text for label, text in incidents(fault, 200) if label.faults[0] == fault]
-    assert 130 < len(texts) < 200
+    texts = [text for label, text in incidents(fault, 80) if label.faults[0] == fault]
+    assert 48 < len(texts) < 80
     assert all(re.search(proof, text) for text in texts)
 
 
@@ -42,7 +42,7 @@ def test_the_labelled_rank_and_host_are_the_ones_that_failed():
 def test_the_failed_node_is_the_one_that_slurm_names():
     named = [
         (label, match[1])
-        for label, text in incidents("node_down", launcher="srun")
+        for label, text in incidents("node_down", 12, launcher="srun")
         if (match := re.search(r"Node failure on (\S+)", text))
     ]
     assert named

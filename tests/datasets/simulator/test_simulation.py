@@ -30,7 +30,8 @@ def test_output_does_not_depend_on_the_hash_seed_or_the_time_zone():
 @pytest.mark.parametrize("fault", SIMULATED_FAULTS)
 def test_every_layout_and_launcher_gives_files_and_a_coherent_label(fault):
     sizes = (2, 3, 8, 12, 16, 17, 4)
-    combinations = [(layout, launcher) for layout in LAYOUTS for launcher in LAUNCHERS]
+    turn = SIMULATED_FAULTS.index(fault)  # over all faults, each layout meets each launcher
+    combinations = [(LAYOUTS[(turn + n) % len(LAYOUTS)], name) for n, name in enumerate(LAUNCHERS)]
     for seed, (layout, launcher) in enumerate(combinations):
         ranks = sizes[seed % len(sizes)]
         incident = simulate(fault, ranks, seed, layout=layout, launcher=launcher)

@@ -112,7 +112,7 @@ FINDS = {
     "time past the calendar": b"W0301 12:00:00.1 19 api.py:1] Received 15 death signal"
     + NEXT_FILE
     + b"timestamp,gpu,temp\n1740830400,0,1\n1740830401,0,1\n1e18,0,1\n",
-    "time of many digits": b"timestamp,gpu,temp\n2025-03-01 12:00:00,0,1\n2025-03-01 12:00:"
+    "time of many digits": b"timestamp,gpu,temp\n2025-03-01 12:00:00,0,1\n2025-03-01 12:"
     + b"9" * 40
     + b",0,1\n",
     "number of many digits": b"Communicators...\n#0-0 (a) MISMATCH\n  Rank "

@@ -132,7 +132,7 @@ def _job_facts(judged: Judged) -> JobFacts:
     return JobFacts(
         job_id=next((record.job_id for record in attempt.records), None),
         world_size=attempt.world_size,
-        hosts=sorted(attempt.hosts.union(*(record.hosts for record in attempt.records))),
+        hosts=sorted(attempt.all_hosts),
         last_step=course.last.step if course.last else None,
         total_steps=course.last.total if course.last else None,
         step_seconds=course.step_seconds,

@@ -86,7 +86,7 @@ def _from_nodes(launch: Launch, finding: Finding) -> Iterator[str]:
 
 
 def _query(launch: Launch) -> str:
-    hosts = sorted(launch.attempt.hosts.union(*(row.hosts for row in launch.attempt.records)))
+    hosts = sorted(launch.attempt.all_hosts)
     selector = f'__name__=~"DCGM_FI_DEV_({_METRICS})"'
     if 0 < len(hosts) <= _MAX_HOSTS and all(map(is_plain_name, hosts)):
         label = (

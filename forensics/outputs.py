@@ -11,6 +11,11 @@ from gpu_forensics.parsers.sniffing import sniff
 from gpu_forensics.parsers.unpack import HEAD_BYTES
 
 
+def draft_of(path: Path) -> Path:
+    """A dot file beside it, which readers of the folder skip."""
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A path to write to, which takes the target's place only if the block succeeds."""
@@ -19,7 +24,7 @@ def replacing(target: Path) -> Iterator[Path]:
             yield target
             return
         real = target.resolve()
-        draft = real.with_name(f".{real.name[:100]}.{secrets.token_hex(4)}.tmp")
+        draft = draft_of(real)
         try:
             yield draft
             draft.replace(real)

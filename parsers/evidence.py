@@ -156,6 +156,11 @@ class Attempt(Rows):
     collectives: list[Collective] = field(default_factory=list)
     groups: dict[str, set[int]] = field(default_factory=dict)  # those whose members are known
 
+    @property
+    def all_hosts(self) -> set[str]:
+        """Those that its own files name, and those that the scheduler recorded."""
+        return self.hosts.union(*(record.hosts for record in self.records))
+
 
 @dataclass
 class Evidence:

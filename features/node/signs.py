@@ -40,7 +40,7 @@ class NodeView:
         self.has_job = bool(attempt.outputs or attempt.records or attempt.traces.reports)
         self.window = find_window(timeline, node, bounds)
         self._hosts = hosts
-        self._job_hosts = attempt.hosts | {host for row in attempt.records for host in row.hosts}
+        self._job_hosts = attempt.all_hosts
         self._all_hosts_known = bool(attempt.records and attempt.records[0].hosts) or (
             bool(attempt.ranks) and all(process.host for process in attempt.ranks.values())
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from gpu_forensics.parsers.clock import as_datetime
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.hosts import expand_hosts
-from gpu_forensics.parsers.tables.dates import parse_dates
+from gpu_forensics.parsers.tables.dates import SPREADSHEET_EPOCH, is_day_count, parse_dates
 from gpu_forensics.parsers.tables.small import read_small_table
 
 _DAY = 86400
@@ -22,8 +22,8 @@ def read_repairs(pairs: Sequence[str], file: Path | None) -> dict[str, list[date
     problems: list[str] = []
     dates = parse_dates([date for _, _, date in given], problems)
     for (place, names, date), seconds in zip(given, dates.seconds.tolist(), strict=True):
-        if 36526 < seconds < 73000:  # a spreadsheet's count of days
-            seconds = (seconds - 25569) * _DAY
+        if is_day_count(seconds):
+            seconds = (seconds - SPREADSHEET_EPOCH) * _DAY
         if not (seconds > 1e9 and expand_hosts(names.strip())):
             raise InputError(f"{place}: expected a host or GPU UUID, and a date like 2025-03-01")
         if problems and not dates.is_clock:

@@ -134,12 +134,13 @@ class Progression:
                 return  # a passing error is not to cost a verdict
         rows = result.rows or error_rows(bookmark.records)
         rows["jobs"][0] |= {"path": bookmark.path, "error": result.error and citable(result.error)}
+        sources = self._planner.sources(plan)
         if result.doubt:
             self._options.warn(f"job {plan.job_id}: {result.doubt}")
         if verdict := result.verdict:
             self._fetch_quotes(verdict, rows)
             rows["verdicts"] = [{"verdict": verdict.model_dump_json()}]
-            own = {source.name for source in self._planner.sources(plan)}
+            own = {source.name for source in sources}
             own |= {record.quote.file for record in bookmark.records}
             is_watched = rows["jobs"][0]["idle_gpu_hours"] is not None
             bookmark.cites_cluster = is_watched or any(
@@ -152,9 +153,7 @@ class Progression:
         bookmark.is_to_retry = result.has_unread_files or bool(
             result.error and not result.is_over_limit
         )
-        files = [
-            [source.name, str(source.path), source.size] for source in self._planner.sources(plan)
-        ]
+        files = [[source.name, str(source.path), source.size] for source in sources]
         rows["bookmarks"] = [{"bookmark": bookmark.model_dump_json(), "files": json.dumps(files)}]
         self._unsaved[plan.job_id] = rows
         if replaced := self._planner.superseded_by(plan):

@@ -7,7 +7,6 @@ whole, so the tables can be read at any moment and never hold a job twice.
 import json
 import os
 import re
-import secrets
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -19,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import SoftFileLease
 
+from gpu_forensics.outputs import draft_of, write_text
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.store.tables import FORMAT_VERSION, MARKER, SCHEMAS, JobRows
 
@@ -52,7 +52,7 @@ class Store:
             if held and not (folder / MARKER).exists():
                 raise InputError(f"{folder}: neither empty nor a scan store")
             if not held:
-                _write_json(folder / MARKER, {"format_version": FORMAT_VERSION})
+                write_text(folder / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
         store = cls(folder)
         if not all(store._parts(name) for name in SCHEMAS):
             with store._turn() as lease:
@@ -90,8 +90,7 @@ class Store:
             return False
 
     def mark_finished(self, scan: str) -> None:
-        with _writing(self.folder):
-            _write_json(self.folder / ".finished", scan)
+        write_text(self.folder / ".finished", json.dumps(scan) + "\n")
 
     @contextmanager
     def _turn(self) -> Iterator[SoftFileLease]:
@@ -103,7 +102,7 @@ class Store:
             yield lease
 
     def _rewrite(self, part: int, jobs: Mapping[str, JobRows], lease: SoftFileLease) -> None:
-        drafts = {name: _draft_of(self._path(name, part)) for name in SCHEMAS}
+        drafts = {name: draft_of(self._path(name, part)) for name in SCHEMAS}
         replaced = pa.array(list(jobs), pa.string())
         try:
             for name, schema in SCHEMAS.items():
@@ -158,19 +157,6 @@ def _read_part(path: Path, name: str, columns: list[str] | None) -> pa.Table:
             f"{path}: cannot be read ({error}). To scan its jobs again, delete {path.name} from "
             "every table"
         ) from None
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.stem}.{secrets.token_hex(4)}.tmp")  # readers skip dot files
-
-
-def _write_json(path: Path, value: object) -> None:
-    draft = _draft_of(path)
-    try:
-        draft.write_text(json.dumps(value) + "\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -141,10 +141,7 @@ def _label(run: str, answer: Answer, evidence: Evidence, files: dict[str, bytes]
     if absent := [rank for rank in answer.ranks if rank not in ranks]:
         has = f"it has {list_ranks(ranks)}" if ranks else "its files name no rank"
         raise InputError(f"{run}: the run has no rank {absent[0]}; {has}")
-    known = {host for attempt in evidence.attempts for host in attempt.hosts}
-    known |= {
-        host for attempt in evidence.attempts for row in attempt.records for host in row.hosts
-    }
+    known = {host for attempt in evidence.attempts for host in attempt.all_hosts}
     known |= {
         row.host
         for rows in (evidence.node.alarms, evidence.node.devices)

@@ -1,12 +1,12 @@
 """Writing one simulated case."""
 
-import secrets
 import shutil
 from difflib import get_close_matches
 from pathlib import Path
 
 from gpu_forensics.datasets.labels import Label
 from gpu_forensics.datasets.simulator import SIMULATED_FAULTS, simulate
+from gpu_forensics.outputs import draft_of
 from gpu_forensics.parsers.errors import InputError
 
 
@@ -21,7 +21,7 @@ def write_case(
         raise InputError(str(error)) from None
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: is not an empty folder")
-    draft = folder.resolve().with_name(f".{secrets.token_hex(6)}.tmp")
+    draft = draft_of(folder.resolve())
     try:
         incident.write(draft)
         draft.replace(folder.resolve())

@@ -63,8 +63,7 @@ class _Hosts:
         self._node = node
         self._infos = {info.folder: info for info in node.hosts}
         self._aliases = {k: v for a in attempts for k, v in a.host_of_address.items()} | nodes
-        self._job_hosts = {host for attempt in attempts for host in attempt.hosts}
-        self._job_hosts |= {host for a in attempts for row in a.records for host in row.hosts}
+        self._job_hosts = {host for attempt in attempts for host in attempt.all_hosts}
         named = {row.host for rows in (node.alarms, node.devices, node.checks) for row in rows}
         self._known = {host for host in self._job_hosts | named | nodes.keys() if host}
         # Where logs are named like the folders of the nodes' files, those are the hosts' names.

@@ -9,7 +9,7 @@ import numpy as np
 from gpu_forensics.parsers.node_evidence import Floats
 
 _DAY_MONTH = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)\b")
-_SPREADSHEET_EPOCH = 25569  # 1970, in days since 1899-12-30
+SPREADSHEET_EPOCH = 25569  # 1970, in days since 1899-12-30
 
 
 class Dates(NamedTuple):
@@ -18,14 +18,19 @@ class Dates(NamedTuple):
     is_clock: bool = True  # False where the times only order the rows
 
 
+def is_day_count(number: float) -> bool:
+    """Whether a spreadsheet would show it as a date of this century."""
+    return 36526 < number < 73000
+
+
 def from_numbers(numbers: Floats) -> Dates:
     numbers = np.where(np.isinf(numbers), np.nan, numbers)
     typical = float(np.nanmedian(numbers[:1000])) if np.isfinite(numbers[:1000]).any() else 0
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e9 < typical / per_second < 4.2e9:
             return Dates(numbers / per_second if per_second > 1 else numbers, is_utc=True)
-    if 36526 < typical < 73000 and np.nanmax(numbers) - np.nanmin(numbers) < 30 and typical % 1:
-        return Dates(np.round((numbers - _SPREADSHEET_EPOCH) * 86400, 2))
+    if is_day_count(typical) and np.nanmax(numbers) - np.nanmin(numbers) < 30 and typical % 1:
+        return Dates(np.round((numbers - SPREADSHEET_EPOCH) * 86400, 2))
     return Dates(numbers, is_clock=False)
 
 

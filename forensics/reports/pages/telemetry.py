@@ -48,7 +48,7 @@ def charts(judged: Judged, evidence: Evidence) -> list[Chart]:
     if not judged.best.suspects or judged.best.blame in ("job", "nobody"):
         return []
     suspect, window = judged.best.suspects[0], judged.launch.node.window
-    hosts = judged.launch.attempt.hosts.union(*(r.hosts for r in judged.launch.attempt.records))
+    hosts = judged.launch.attempt.all_hosts
     gpus = [
         g
         for g in gather_tracks(evidence.node.series)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import struct
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from probe_lite.layout import FAILED, HEADER, MAGIC, NO_GROUP, OPERATION, SAMPLE, VERSION
 
@@ -32,14 +32,14 @@ class Recording(NamedTuple):
 
 
 def read(path: Path) -> Recording:
-    """The contents of an intact file, oldest first."""
-    data = path.read_bytes()
-    magic, version, text_bytes, op_slots, _, state, heartbeat, _ = HEADER.unpack_from(data)
-    if (magic, version) != (MAGIC, VERSION):
-        raise ValueError(f"{path} is not a probe file of version {VERSION}")
-    slots = (HEADER.size, HEADER.size + text_bytes)
-    _, length, at = max((*struct.unpack_from("<II", data, at), at + 8) for at in slots)
-    text = json.loads(data[at : at + length])
+    """The contents of an intact file, oldest first. Its job may still be writing it."""
+    with path.open("rb", buffering=0) as file:
+        data = file.readall()
+        magic, version, text_bytes, op_slots, _, state, heartbeat, _ = HEADER.unpack_from(data)
+        if (magic, version) != (MAGIC, VERSION):
+            raise ValueError(f"{path} is not a probe file of version {VERSION}")
+        # A name is published before its first record, so only a later text is sure to have it.
+        text = _current_text(file, text_bytes)
     ops_at = HEADER.size + 2 * text_bytes
     samples_at = ops_at + op_slots * OPERATION.size
     rows = sorted(row for row in OPERATION.iter_unpack(data[ops_at:samples_at]) if row[0])
@@ -49,6 +49,21 @@ def read(path: Path) -> Recording:
         if when
     )
     return Recording(state, heartbeat, text, [_record(text, row) for row in rows], samples)
+
+
+def _current_text(file: BinaryIO, text_bytes: int) -> Any:
+    """The newer slot, read until two copies agree: the writer may have come round to it."""
+    previous = None
+    while True:
+        file.seek(HEADER.size)
+        slots = file.read(2 * text_bytes)
+        _, length, at = max(
+            (*struct.unpack_from("<II", slots, at), at + 8) for at in (0, text_bytes)
+        )
+        text = slots[at : at + length]
+        if text == previous:
+            return json.loads(text)
+        previous = text
 
 
 def _record(text: dict[str, Any], row: tuple[Any, ...]) -> Record:

@@ -58,7 +58,8 @@ def read_probe(parsed: ParsedFile, data: bytes) -> None:
         at = _HEADER_BYTES + 2 * text_bytes
         ops = _ring(data, at, operations, _OPERATION, "index")
         readings = _ring(data, at + operations * _OPERATION.itemsize, samples, _SAMPLE, "time")
-        trace = _trace(parsed.name, meta, ops, heartbeat)
+        named = _named(ops, meta)
+        trace = _trace(parsed.name, meta, named, heartbeat)
         trace.ending = "clean" if state == 1 else "exception" if state == 2 else "none"
         _add_samples(parsed, trace, meta["metrics"], readings)
     except (
@@ -73,6 +74,8 @@ def read_probe(parsed: ParsedFile, data: bytes) -> None:
         raise RefusedError(f"a damaged probe file: {error!r:.80}") from None
     if len(data) < at + operations * _OPERATION.itemsize + samples * _SAMPLE.itemsize:
         parsed.problems.append("cut short; its last operations may be missing")
+    if len(named) < len(ops):
+        parsed.problems.append("copied while it was written; its last operations are left out")
     parsed.problems += [
         f"the probe warned: {warning!s:.200}" for warning in meta.get("warnings", [])[:5]
     ]
@@ -100,6 +103,13 @@ def _ring(data: bytes, at: int, slots: int, layout: np.dtype[Any], key: str) -> 
     return records[np.argsort(records[key], kind="stable")]
 
 
+def _named(ops: Any, meta: Any) -> Any:
+    """Up to the first operation whose name was published after the text had been copied."""
+    is_new_group = (ops["group"] != _MARK) & (ops["group"] >= len(meta["groups"]))
+    is_new = is_new_group | (ops["op"] >= len(meta["ops"]))
+    return ops[: is_new.argmax()] if is_new.any() else ops
+
+
 def _gpu(described: Any) -> Gpu:
     gpu = described or {}
     index = gpu.get("index")
@@ -121,7 +131,7 @@ def _trace(file: str, meta: Any, ops: Any, heartbeat: float) -> Trace:
     timings = Timings(
         FileText(file, None),
         np.full(1, rank, float),
-        Names(names, ops["op"].astype(np.int32).clip(0, max(0, len(names) - 1))),
+        Names(names, ops["op"].astype(np.int32)),
         np.where((ops["finished"] > 0) & ~failed, ops["finished"] - ops["entered"], np.nan),
         step=ops["step"].astype(float),
         start=ops["entered"].astype(float),

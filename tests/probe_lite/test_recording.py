@@ -1,5 +1,8 @@
 """The file's rings and text, group ranges, and step counting."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,6 +39,27 @@ def test_the_ring_wraps_and_a_late_finish_spares_the_new_record(journal):
         (step, 0) for step in range(2, 10)
     ]
     assert file.path.stat().st_size == size
+
+
+def test_a_file_is_read_rightly_while_it_is_written(tmp_path):
+    journal = Journal()
+    journal.open(tmp_path, 0, 1)
+    file = journal.file
+
+    def write():
+        for number in range(250):
+            file.append(1.0, journal.position("ops", str(number)), number)
+            file.sample(1.0, number, journal.position("metrics", str(number)))
+            time.sleep(0.001)
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        while not writing.done():
+            recording = read(file.path)
+            assert all(each.op == str(each.step) for each in recording.records)
+            assert all(int(metric) == value for _, metric, value in recording.samples)
+        writing.result()
+    assert len(read(file.path).samples) == 250
 
 
 def test_text_that_does_not_fit_loses_only_the_stack(journal):

@@ -26,7 +26,7 @@ HARMLESS = [
 INCIDENTS = st.builds(
     simulate, st.sampled_from(SIMULATED_FAULTS), st.sampled_from([2, 8, 16]), st.integers(0, 10**6)
 )
-seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=40)
 
 
 def verdict_of(files):
@@ -34,7 +34,7 @@ def verdict_of(files):
     return diagnose_evidence(join_files(parsed, Bounds()), load_model(), "both")
 
 
-@seeded
+@quick
 @given(INCIDENTS, st.integers(0, 99))
 def test_order_and_names_of_files(incident, seed):
     files, rng = sorted(incident.files.items()), Random(seed)
@@ -46,7 +46,7 @@ def test_order_and_names_of_files(incident, seed):
     assert answer(verdict_of(rng.sample(files, len(files)))) == expected
 
 
-@seeded
+@quick
 @given(INCIDENTS)
 def test_names_of_hosts(incident):
     files = sorted(incident.files.items())
@@ -64,7 +64,7 @@ def test_names_of_hosts(incident):
     assert str(answer(after)) == renamed(str(answer(before)))
 
 
-@seeded
+@quick
 @given(INCIDENTS, st.integers(0, 99))
 def test_harmless_lines(incident, seed):
     files, rng = dict(sorted(incident.files.items())), Random(seed)

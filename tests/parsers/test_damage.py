@@ -91,7 +91,7 @@ ODD = [
 ]
 
 
-@settings(derandomize=True, max_examples=120, deadline=None, database=None)
+@settings(max_examples=120)
 @given(
     st.sampled_from(SIMULATED_FAULTS),
     st.lists(

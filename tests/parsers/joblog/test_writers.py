@@ -22,7 +22,7 @@ LINES = st.builds(
 )
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(LINES, min_size=1, max_size=60))
 def test_vectorised_labels_equal_peeling_each_line(lines):
     writers = Writers()

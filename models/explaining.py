@@ -20,7 +20,7 @@ _PRESENT = {
     "ignored_sigterm": "it did not react to SIGTERM",
     "quiet": "it made no complaint while its peers did",
     "peers_as_quiet": "most of its peers did complain",
-    "went_silent": "it fell silent though its output was captured",
+    "went_silent": "its output was captured, and holds no complaint about a peer",
     "never_heard": "none of its output is in the files",
     "steps_behind": "its last step is behind its peers'",
     "wait.absent": "it never issued the collective that others wait in",

@@ -7,7 +7,7 @@ from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest
 from gpu_forensics.features.timeline import WAITING
 from gpu_forensics.parsers.hosts import expand_numbers
-from gpu_forensics.phrases import describe_operation, list_ranks
+from gpu_forensics.phrases import count, describe_operation, list_ranks
 from gpu_forensics.rules import waits
 from gpu_forensics.rules.finding import Finding, Proof, absence
 
@@ -89,8 +89,12 @@ def _silent(launch: Launch) -> Finding | None:
             f"hung in {operation.replace('its peers', 'some ranks')}; nothing is heard from "
             f"{list_ranks(quiet)}"
         )
-    note = f"{len(launch.waiters)} ranks logged that they were waiting; {list_ranks(ranks)} did not"
-    proofs = [first, absence(note, first.quote, suspects[0])]
+    note = (
+        f"{count(len(launch.waiters), 'rank')} logged a wait for peers; {list_ranks(ranks)} did not"
+    )
+    proofs = [absence(note, first.quote, suspects[0]), first]
+    if blame == "unclear":  # the silence then proves nothing
+        proofs.reverse()
     proofs += [
         Proof(hints[rank].quote, "it was stuck, not idle", suspects[0]) for rank in marked[:1]
     ]

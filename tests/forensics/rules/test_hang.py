@@ -13,6 +13,12 @@ def test_silent_rank(tmp_path):
     )
 
 
+def test_a_silent_ranks_first_proof_is_its_silence_and_not_a_victims_line(tmp_path):
+    silence, victim = run(tmp_path, [*init(2), *timeout(0)]).evidence
+    assert (silence.line, silence.note) == (None, "1 rank logged a wait for peers; rank 1 did not")
+    assert "[Rank 0] Watchdog" in victim.text
+
+
 def test_silent_host(tmp_path):
     assert answer(run(tmp_path, [*init(12), *timeouts(range(8))])) == (
         "hang_not_entered",

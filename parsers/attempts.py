@@ -156,7 +156,7 @@ def _is_agent_failure(event: Event) -> bool:
 
 
 def _agent(event: Event) -> object:
-    return event.origin.label, event.origin.task, event.fields.get("agent")
+    return event.origin.pod, event.origin.label, event.origin.task, event.fields.get("agent")
 
 
 def _agent_restarts(events: list[Event]) -> set[Row]:

@@ -15,12 +15,13 @@ from gpu_forensics.parsers.trace_evidence import Collective, TraceRows
 class Origin(NamedTuple):
     """Who wrote a line, as far as its prefixes say. Each number keeps its kind."""
 
-    label: str | None = None  # a host or pod, by pdsh, kubectl or Ray
+    label: str | None = None  # a host or container, by pdsh, Ray or a log viewer
     task: int | None = None  # by srun or mpirun: a rank only with one process a task
     local_rank: int | None = None
     rank: int | None = None
     host: str | None = None
     pid: int | None = None
+    pod: str | None = None  # by kubectl; a launcher's pod passes on the lines of others
 
 
 @dataclass(slots=True, eq=False)

@@ -89,6 +89,7 @@ def _stored_part(piece: str, raw: str) -> str:
         best = max(whole, key=len)
         if 2 * len(best) >= len(piece):
             return best
-    window = raw[: 16 * MAX_QUOTE]
+    reach = 8 * MAX_QUOTE  # a line that goes on in another record meets it at either end
+    window = raw if len(raw) <= 2 * reach else f"{raw[:reach]}\n{raw[-reach:]}"
     common = SequenceMatcher(None, piece, window, autojunk=False).find_longest_match()
     return max([piece[common.a : common.a + common.size].strip(), *whole], key=len)

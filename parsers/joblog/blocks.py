@@ -20,6 +20,7 @@ _PAD = b" " * PADDING
 _WRAPPED = re.compile(rb'(?m)^\{[^\n]{0,200}?"(?:log|data|message|MESSAGE|textPayload|msg)": ?"')
 _PAYLOAD_KEYS = ("log", "data", "message", "MESSAGE", "textPayload", "msg")
 _TIME_KEYS = ("time", "timestamp", "@timestamp")
+_DOCKER_BUFFER = 16 << 10
 
 
 class Block:
@@ -34,6 +35,7 @@ class Block:
         self.offsets = _line_offsets(self.array[:-PADDING], self.is_complete)
         self.starts = self.offsets[:-1]
         self.lengths = np.diff(self.offsets)
+        self.numbers = np.arange(first_line, first_line + len(self.starts))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -41,9 +43,15 @@ class Block:
     def line(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1]].rstrip(b"\r\n")
 
-    def stored_line(self, index: int) -> str | None:
-        """The line as the file has it, or None if cleaning changed nothing."""
-        return None if self.data is self.raw else self._raw_lines[index].decode(errors="replace")
+    def source(self, index: int, at: int) -> tuple[int, str | None]:
+        """The number of the file's line that holds this line's text around offset `at` of `data`.
+
+        With it, that line as the file has it, or None if cleaning changed nothing.
+        """
+        return self.first_line + index, None if self.data is self.raw else self._raw_line(index)
+
+    def _raw_line(self, index: int) -> str:
+        return self._raw_lines[index].decode(errors="replace")
 
     @cached_property
     def _raw_lines(self) -> list[bytes]:
@@ -108,4 +116,10 @@ def _payload(line: bytes) -> bytes:
         return line
     stamp = next((record[key] for key in _TIME_KEYS if isinstance(record.get(key), str)), "")
     lead = f"{stamp} " if re.fullmatch(r"20\d\d-[\d:.TZ+-]+", stamp) else ""
+    if lead and record.get("stream") in ("stdout", "stderr"):
+        # Shippers strip newlines too, so only a full buffer without one counts as partial.
+        is_partial = (
+            not text.endswith("\n") and len(text.encode(errors="replace")) >= _DOCKER_BUFFER
+        )
+        lead += f"{record['stream']} {'P' if is_partial else 'F'} "
     return (lead + str(text).rstrip("\n").replace("\n", "\r")).encode(errors="replace")

@@ -75,7 +75,7 @@ class DenseLines:
         """`section` numbers each line's stretch between launch and exit markers."""
         stretch = section << 32 | labels.writer
         by_writer = keys, last, _, sizes = group_keys(stretch)
-        self._outputs.add(keys, last + block.first_line, sizes)
+        self._outputs.add(keys, block.numbers[last], sizes)
         self._add_calls(block, labels, stretch)
         plain = np.flatnonzero(labels.kind == OTHER)
         is_progress = find_progress(block, plain)

@@ -41,7 +41,7 @@ class LastOfEach:
 
 
 def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
-    data, first, cleaned = block.data, block.first_line, block.data is not block.raw
+    data = block.data
     columns = lines, labels.writer[lines], labels.prefix[lines], block.starts[lines]
     ends = block.offsets[lines + 1]
     kept = []
@@ -50,6 +50,6 @@ def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
             if redrawn := data.rfind(b"\r", start, end - 3) + 1:
                 start, prefix = redrawn, 0
             end = min(end, start + _KEPT_BYTES)
-        stored = block.stored_line(line) if cleaned else None
-        kept.append(Kept(first + line, writer, prefix, data[start:end], stored))
+        number, stored = block.source(line, start + prefix)
+        kept.append(Kept(number, writer, prefix, data[start:end], stored))
     return kept

@@ -111,7 +111,8 @@ class Matcher:
             if begin > start:
                 inner, prefix, _ = peel(text)
                 origin = _nested(origin, inner)
-            number, stored = block.first_line + index, block.stored_line(index)
+            found_at = next((at for _, at, _ in hits if at > begin), begin + prefix)
+            number, stored = block.source(index, found_at)
             line = _Line(number, writer, origin, text, prefix, stored, traceback, weight)
             for signature, match in self._matches(line, sorted(pieces[begin])):
                 self._record(line, signature, match)
@@ -211,7 +212,7 @@ def _is_source_code(message: str) -> bool:
 def _nested(outer: Origin, inner: Origin) -> Origin:
     if inner[2:] == Origin()[2:]:
         return outer
-    return inner._replace(label=inner.label or outer.label, task=outer.task)
+    return inner._replace(label=inner.label or outer.label, task=outer.task, pod=outer.pod)
 
 
 def _own_origin(line: _Line, at: int, fields: dict[str, str]) -> Origin:

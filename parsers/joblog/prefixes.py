@@ -16,7 +16,7 @@ _NCCL = rf"(?P<host>[A-Za-z0-9][\w.-]*):(?P<pid>{_N}):\d+ \[\d+\] "
 _OUTER = [
     rf"(?:P\d+ )? {{0,6}}(?P<task>{_N}):(?: |$)",
     rf"\[(?P<task>{_N})\] ",
-    r"\[pod/(?P<label>[\w.-]+)/[\w.-]+\] ",
+    r"\[pod/(?P<pod>[\w.-]+)/[\w.-]+\] ",
     r"\[(?P<label>[a-z][a-z0-9.]*(?:-[a-z0-9.]+)+)\] ",
     r"(?P<label>[a-z][\w.-]*[-_]\d+) +\| ",
     r"(?P<label>localhost|\d+(?:\.\d+){3}|(?=[\w.-]*[\d-])[A-Za-z][\w.-]*(?<!Error)(?<!\.py))"
@@ -60,7 +60,8 @@ def peel(line: str) -> Peeled:
     spans: list[tuple[int, int]] = []
     end = 0
     for _ in range(_MAX_PREFIXES):
-        match = _next_prefix(line, end, outer=found.keys() <= {"label"}, labelled=bool(found))
+        outer = found.keys() <= {"pod", "label"}
+        match = _next_prefix(line, end, outer, labelled="label" in found)
         if not match:
             break
         for name, value in match.groupdict().items():
@@ -83,7 +84,7 @@ def _next_prefix(line: str, at: int, outer: bool, labelled: bool) -> re.Match[st
 
 
 def _typed(name: str, value: str) -> str | int:
-    return short_host(value) if name in ("label", "host") else int(value)
+    return short_host(value) if name in ("pod", "label", "host") else int(value)
 
 
 def glued_origin(origin: Origin, before: str) -> Origin:
@@ -91,7 +92,7 @@ def glued_origin(origin: Origin, before: str) -> Origin:
     for match in _GLUED.finditer(before):
         found: dict[str, Any] = {k: _typed(k, v) for k, v in match.groupdict().items() if v}
         kept = origin.local_rank if match.start() == 0 else None
-        origin = Origin(origin.label, origin.task, **{"local_rank": kept, **found})
+        origin = Origin(origin.label, origin.task, pod=origin.pod, **{"local_rank": kept, **found})
     return origin
 
 

@@ -9,6 +9,7 @@ from gpu_forensics.parsers.evidence import ParsedFile
 from gpu_forensics.parsers.joblog.blocks import read_blocks
 from gpu_forensics.parsers.joblog.dense import DenseLines
 from gpu_forensics.parsers.joblog.matcher import Matcher
+from gpu_forensics.parsers.joblog.partial_records import rejoin
 from gpu_forensics.parsers.joblog.writers import Writers
 
 
@@ -16,14 +17,16 @@ def scan_log(parsed: ParsedFile, read: Callable[[int], bytes], catalogue: Catalo
     writers = Writers()
     matcher = Matcher(parsed.name, catalogue, writers.origins, parsed.problems)
     dense = DenseLines(parsed.name, writers.origins)
-    for block in read_blocks(read, parsed.problems):
+    for stored in read_blocks(read, parsed.problems):
+        block = rejoin(stored)
         labels = writers.label(block)
         earlier = len(matcher.boundaries)
         matcher.add(block, labels)
-        lines = np.arange(block.first_line, block.first_line + len(block))
-        section = earlier + np.searchsorted(matcher.boundaries[earlier:], lines, side="right")
+        section = earlier + np.searchsorted(
+            matcher.boundaries[earlier:], block.numbers, side="right"
+        )
         dense.add(block, labels, section)
-        parsed.lines = block.first_line + len(block) - 1
+        parsed.lines = int(block.numbers[-1])
         _check_encoding(block.raw, parsed.problems)
     parsed.rows.events += matcher.events
     dense.fill(parsed.rows)

@@ -66,7 +66,7 @@ class Tracebacks:
     def close_tangled(self, block: Block, labels: Labels, line: int) -> Traceback | None:
         """Unlabelled processes mix their tracebacks: any error line then ends one of them."""
         lost = self._tangled.get(int(labels.writer[line]))
-        is_near = lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES
+        is_near = lost and 0 < block.numbers[line] - lost[0] < _MAX_TANGLED_LINES
         if lost and is_near and _ERROR.match(block.line(line), int(labels.prefix[line])):
             lost.popleft()
             return Traceback(survived=False)
@@ -120,7 +120,9 @@ class Tracebacks:
                 self._open[writer] = traceback
                 return
         if not traceback.survived:
-            self._tangled[writer].append(block.first_line + start)
+            self._tangled[writer].append(
+                int(block.numbers[start - 1]) + 1 if start else block.first_line
+            )
 
 
 def _goes_on(block: Block, labels: Labels, following: Ints) -> bool:

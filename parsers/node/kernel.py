@@ -89,11 +89,10 @@ class _KernelLog:
             text = block.line(line)[:2000].decode(errors="replace")
             for signature in (self._catalogue.signatures[n] for n in sorted(candidates)):
                 if match := signature.search(text):
-                    shown = quote(
-                        text[text.rfind("] ", 0, match.start()) + 1 :], raw=block.stored_line(line)
-                    )
+                    number, stored = block.source(line, int(block.starts[line]))
+                    shown = quote(text[text.rfind("] ", 0, match.start()) + 1 :], raw=stored)
                     fields = {name: value for name, value in match.groupdict().items() if value}
-                    place = Quote(self._parsed.name, block.first_line + line, shown)
+                    place = Quote(self._parsed.name, number, shown)
                     self._record(signature, fields, place, _unwrap(text))
                     break
 

@@ -15,7 +15,7 @@ from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.node_evidence import Alarm, Gpu, NodeRows
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Sign:
     alarm: Alarm
     process: Process | None  # None on a host or GPU that the job did not use
@@ -52,6 +52,8 @@ class NodeView:
         self._counts: dict[str | None, int] = {}
         self.standings: dict[Process, Standing] = {}
         alarms = [*node.alarms, *check_alarms(node.checks, timeline), *self._read_telemetry(node)]
+        # An alarm's pid can tell a rank's GPU, so the job's own hosts go first.
+        alarms.sort(key=lambda alarm: alarm.host not in self._job_hosts)
         self.signs = [self._sign(alarm) for alarm in alarms]
         self._adopt_dead_neighbours()
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.order import earliest, precedes
 from gpu_forensics.features.timeline import Trouble
+from gpu_forensics.parsers.evidence import Event
 from gpu_forensics.rules.finding import Finding, Proof
 from gpu_forensics.rules.scope import Scope, scope_of
 
@@ -27,18 +28,29 @@ def first_failure(launch: Launch) -> Iterator[Finding]:
         lead = leads[fault]
         # Weak lines of the same fault are mostly its echoes, and must not widen its scope.
         peers = [t for t in group if t.strength >= 0.7 * lead.strength or _is_witness(t, lead)]
-        finding = _finding(launch, lead, _same_error(lead, peers))
+        finding = _finding(launch, lead, _same_error(lead, _in_order(peers)))
         if any(_came_first(other, lead) for other in leads.values()):
             finding.strength *= 0.85
             finding.decisive = False
         yield finding
 
 
+def _time_and_rank(event: Event) -> tuple[float, int]:
+    """Where the files do not order two errors, their names must not either."""
+    return event.time or math.inf, event.process.rank or 0
+
+
+def _in_order(troubles: list[Trouble]) -> list[Trouble]:
+    """Each file's own order is kept. Files go by the first error in them that has an owner."""
+    owned = (trouble.event for trouble in reversed(troubles) if not trouble.process.shared)
+    firsts = {event.file: _time_and_rank(event) for event in owned}
+    return sorted(troubles, key=lambda trouble: firsts.get(trouble.event.file, (math.inf, 0)))
+
+
 def _lead(group: list[Trouble]) -> Trouble:
     top = max(trouble.strength for trouble in group)
     best = {t.event: t for t in group if t.strength >= top - 0.011}
-    # Where the files do not order two errors, their names must not either.
-    events = sorted(best, key=lambda event: (event.time or math.inf, event.process.rank or 0))
+    events = sorted(best, key=_time_and_rank)
     direct = [event for event in events if not event.relayed] or events
     final = [event for event in direct if event.from_top or event.origin.rank is not None]
     return best[earliest(final or direct) or direct[0]]

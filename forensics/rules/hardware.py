@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.node.signs import Sign
+from gpu_forensics.parsers.clock import is_yearless
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
 from gpu_forensics.rules.finding import Blame, Finding, Proof
@@ -13,6 +14,7 @@ from gpu_forensics.rules.relevance import SURE, is_cause
 _DECISIVE = 0.95
 _TIE = 0.015
 _TOGETHER_SECONDS = 30
+_OLD_SECONDS = 86400
 
 
 def hardware(launch: Launch, seen: Finding) -> Iterator[Finding]:
@@ -21,24 +23,57 @@ def hardware(launch: Launch, seen: Finding) -> Iterator[Finding]:
     for sign in launch.node.signs:
         if sign.alarm.fault and is_cause(launch, sign, seen):
             groups[sign.alarm.fault].append(sign)
+    old = _old_ones(launch, [sign for signs in groups.values() for sign in signs])
+    discounts = {}
     for fault, signs in groups.items():
-        signs.sort(key=lambda sign: _rank(sign, seen))
-        finding = _finding(launch, fault, signs, seen)
-        # A GPU that dies takes its links down with it, and overheating often comes before.
-        if fault in ("gpu_nvlink", "gpu_throttle", "gpu_pcie") and any(
-            sign.alarm.strength >= SURE
-            for dead in ("gpu_lost", "gpu_memory")
-            for sign in groups.get(dead, ())
-        ):
-            finding.strength, finding.decisive = finding.strength * 0.5, False
+        signs.sort(key=lambda sign: (sign in old, _rank(sign, seen)))
+        is_stale = signs[0] in old and fault != seen.fault
+        discounts[fault] = 0.5 if is_stale or _follows_a_death(fault, groups, old) else 1
+    # Strongest first, since the first to take the job's suspect gives it its GPU and host.
+    for fault in sorted(groups, key=lambda f: (-discounts[f] * _strength(groups[f][0], seen), f)):
+        finding = _finding(launch, fault, groups[fault], seen)
+        finding.strength *= discounts[fault]
+        finding.decisive &= discounts[fault] == 1
         yield finding
 
 
-def _rank(sign: Sign, seen: Finding) -> tuple[float, bool, float, float]:
+def _old_ones(launch: Launch, signs: list[Sign]) -> set[Sign]:
+    """Of events that cannot be dated against the job, those a day or more before the newest."""
+    hosts = launch.attempt.all_hosts
+    comparable: defaultdict[tuple[bool, bool], dict[Sign, float]] = defaultdict(dict)
+    for sign in signs if launch.node.has_job else ():
+        time = sign.alarm.last_time or sign.alarm.time
+        if time and sign.timing == "unknown" and not sign.alarm.is_state:
+            comparable[is_yearless(time), sign.alarm.host in hosts][sign] = time
+    old: set[Sign] = set()
+    for times in comparable.values():
+        newest = max(times.values())
+        old.update(sign for sign, time in times.items() if newest - time >= _OLD_SECONDS)
+    return old
+
+
+def _follows_a_death(fault: str, groups: dict[str, list[Sign]], old: set[Sign]) -> bool:
+    """A GPU that dies takes its links down with it, and overheating often comes before."""
+    return fault in ("gpu_nvlink", "gpu_throttle", "gpu_pcie") and any(
+        sign.alarm.strength >= SURE and sign not in old
+        for dead in ("gpu_lost", "gpu_memory")
+        for sign in groups.get(dead, ())
+    )
+
+
+def _rank(sign: Sign, seen: Finding) -> tuple[float, bool, bool, float, float]:
     alarm = sign.alarm
     strength = alarm.strength - 0.05 * (sign.timing != "at_failure")
     count = alarm.count if alarm.topic == "telemetry" else 0
-    return -strength, sign.process not in seen.suspects[:1], -count, alarm.time or alarm.uptime or 0
+    is_other = sign.process not in seen.suspects[:1]
+    return -strength, is_other, bool(sign.doubt), -count, alarm.time or alarm.uptime or 0
+
+
+def _strength(lead: Sign, seen: Finding) -> float:
+    strength = lead.alarm.strength * (0.9 if lead.doubt else 1)
+    if seen.fault == lead.alarm.fault:
+        return max(strength + (1 - strength) * 0.5 * seen.strength, seen.strength)
+    return strength
 
 
 def _finding(launch: Launch, fault: str, signs: list[Sign], seen: Finding) -> Finding:
@@ -49,9 +84,7 @@ def _finding(launch: Launch, fault: str, signs: list[Sign], seen: Finding) -> Fi
     doubt = (
         "the rank is the one that the job's log points to" if adopted and lead.doubt else lead.doubt
     )
-    strength = alarm.strength * (0.9 if lead.doubt else 1)
-    if seen.fault == fault:
-        strength = max(strength + (1 - strength) * 0.5 * seen.strength, seen.strength)
+    strength = _strength(lead, seen)
     says = alarm.says
     if blame == "host" and alarm.gpu:
         says = f"has {len(suspects) - 1} GPUs, and each {says}"

@@ -88,7 +88,7 @@ def _accusing(launch: Launch, finding: Finding) -> Finding:
 
 
 def stacks(launch: Launch) -> Iterator[Finding]:
-    seen = launch.attempt.traces.stacks
+    seen = sorted(launch.attempt.traces.stacks, key=lambda stack: stack.rank or 0)
     waiting = [stack for stack in seen if stack.waits_in]
     if not waiting or len(seen) < 2:
         return

@@ -4,6 +4,7 @@ import io
 import re
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from logs import answer
@@ -34,9 +35,7 @@ def verdict_of(files):
     return diagnose_evidence(join_files(parsed, Bounds()), load_model(), "both")
 
 
-@quick
-@given(INCIDENTS, st.integers(0, 99))
-def test_order_and_names_of_files(incident, seed):
+def assert_names_do_not_matter(incident, seed):
     files, rng = sorted(incident.files.items()), Random(seed)
     expected = answer(verdict_of(files))
     # A name may carry a rank, host or job, so those parts stay. The prefix decides the order.
@@ -47,13 +46,21 @@ def test_order_and_names_of_files(incident, seed):
 
 
 @quick
+@given(INCIDENTS, st.integers(0, 99))
+def test_order_and_names_of_files(incident, seed):
+    assert_names_do_not_matter(incident, seed)
+
+
+@quick
 @given(INCIDENTS)
 def test_names_of_hosts(incident):
     files = sorted(incident.files.items())
     before = verdict_of(files)
     # Of the same length, so that host lists, columns and pickles stay whole.
     stems = {found[0] for host in before.job.hosts if (found := re.match(r"[a-z]\D*", host))}
-    pattern = "|".join(rf"(?<![a-zA-Z]){re.escape(stem)}(?=[\d[])" for stem in stems)
+    # A colour code ends in a letter, and a pickle's opcode "r" is followed by a small number.
+    start, end = r"(?:(?<![a-zA-Z])|(?<=\dm))", r"(?=[\d[])(?!.[\s\S]\0\0)"
+    pattern = "|".join(start + re.escape(stem) + end for stem in stems)
 
     def renamed(text):
         return re.sub(pattern, lambda found: "z" + found[0][1:], text) if pattern else text
@@ -75,3 +82,12 @@ def test_harmless_lines(incident, seed):
             lines.insert(rng.randrange(len(lines)), line)
         files[name] = b"\n".join(lines)
     assert answer(verdict_of(files.items())) == answer(before)
+
+
+@pytest.mark.parametrize(
+    ("fault", "ranks", "seed"),
+    [("process_crash", 16, 9), ("hang_not_entered", 8, 802), ("gpu_memory", 2, 373)],
+    ids=["two crash at once", "two stacks stand elsewhere", "an Xid from an unnamed host"],
+)
+def test_ties_are_not_broken_by_file_names(fault, ranks, seed):
+    assert_names_do_not_matter(simulate(fault, ranks, seed), seed)

@@ -230,3 +230,26 @@ def test_folder_that_is_named_like_a_log_names_the_host(tmp_path):
         ],
     }
     assert run(tmp_path, files).suspects[0].host == "dgx7"
+
+
+def in_both_orders(folder, log, first, second):
+    """The verdicts with one kernel log's name sorting first, and with the other's."""
+    return [
+        run(folder / names, {"job.log": log, names[0]: [first], names[1]: [second]})
+        for names in ("ab", "ba")
+    ]
+
+
+UNDATED_FAILURE = traceback("RuntimeError: CUDA error: unspecified launch failure", 6)
+
+
+def test_for_a_log_without_dates_a_recent_xid_outweighs_an_old_one(tmp_path):
+    old, recent = xid(79, at="Feb  8 12:00:07", host="node7"), xid(119)
+    for verdict in in_both_orders(tmp_path, UNDATED_FAILURE, old, recent):
+        assert (verdict.suspects[0].rank, verdict.suspects[0].host) == (6, "node1")
+        assert "uncertain" in verdict.notes[0]
+
+
+def test_a_weaker_xid_does_not_lend_its_host_to_the_rank(tmp_path):
+    for verdict in in_both_orders(tmp_path, UNDATED_FAILURE, xid(94, host="node7"), xid(79)):
+        assert (*answer(verdict), verdict.suspects[0].host) == ("gpu_lost", "rank", 6, "node1")

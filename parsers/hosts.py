@@ -105,3 +105,10 @@ def expand_numbers(text: str) -> list[int]:
         if len(numbers) > limits.WORLD_SIZE:
             return []
     return numbers
+
+
+def names_in_path(path: str) -> set[str]:
+    """The pieces of a path, one of which may be the name of the host that the file is from."""
+    marks = [-1, *(mark.start() for mark in re.finditer("[/!._-]", path)), len(path)][-40:]
+    pieces = {path[start + 1 : end] for start in marks for end in marks if end > start + 1}
+    return {piece for piece in pieces if "/" not in piece and "!" not in piece}

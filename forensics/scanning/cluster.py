@@ -1,6 +1,5 @@
 """The cluster's own files, read once and handed out to each job by host and time."""
 
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from gpu_forensics.parsers.clock import as_datetime, in_year_of, is_yearless
 from gpu_forensics.parsers.errors import InputError
 from gpu_forensics.parsers.evidence import Attempt, ParsedFile
 from gpu_forensics.parsers.formats import Vocabulary
+from gpu_forensics.parsers.hosts import names_in_path
 from gpu_forensics.parsers.node.placing import place_node_rows
 from gpu_forensics.parsers.node_evidence import Alarm, Device, HostInfo, JobRecord, NodeRows, Series
 from gpu_forensics.parsers.reading import read_files
@@ -138,7 +138,7 @@ class Cluster:
         return jobs
 
     def _file_away(self, file: ParsedFile) -> None:
-        node, in_path = file.node, _names_in(file.name)
+        node, in_path = file.node, sorted(names_in_path(file.name))
         for alarm in node.alarms:
             self._stated_offset = alarm.utc_offset or self._stated_offset
             for host in ([alarm.host] if alarm.host else in_path) if alarm.time else ():
@@ -168,12 +168,3 @@ class Cluster:
 def _month_and_day(time: float) -> tuple[int, int]:
     moment = as_datetime(time)
     return moment.month, moment.day
-
-
-def _names_in(path: str) -> list[str]:
-    """The pieces of a path, one of which may be the name of the host that the file is from."""
-    names = set()
-    for part in re.split("[/!]", path)[-4:]:
-        marks = [-1, *(mark.start() for mark in re.finditer("[._-]", part)), len(part)][:12]
-        names |= {part[start + 1 : end] for start in marks for end in marks if end > start + 1}
-    return sorted(names)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpu_forensics.parsers.directory import Agreed
 from gpu_forensics.parsers.evidence import Attempt, Process
-from gpu_forensics.parsers.hosts import is_address
+from gpu_forensics.parsers.hosts import is_address, names_in_path
 from gpu_forensics.parsers.node.reports import folder_of
 from gpu_forensics.parsers.node_evidence import Device, Gpu, HostInfo, NodeRows
 
@@ -104,9 +104,7 @@ class _Hosts:
         return self._by_case.get((host or "").lower(), host)
 
     def _in_path(self, file: str) -> str | None:
-        marks = [-1, *(m.start() for m in re.finditer(r"[/!._-]", file)), len(file)][-40:]
-        pieces = {file[start + 1 : end] for start in marks for end in marks if end > start}
-        return max(pieces & self._known, key=len, default=None)
+        return max(sorted(names_in_path(file) & self._known), key=len, default=None)
 
 
 class GpuNames:

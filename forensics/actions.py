@@ -70,7 +70,8 @@ def _for_broken_bystanders(launch: Launch, finding: Finding) -> list[Action]:
         for host in broken - {s.host for s in finding.suspects if finding.rule == "hardware"}
         if host and host in launch.attempt.hosts
     )
-    text = f"Have {', '.join(hosts[:8])} checked before it is used again: see the Xid in the notes."
+    names = ", ".join(hosts[:8])
+    text = f"Have {names} checked before it is used again: see its Xid in this report."
     return [Action(kind="investigate", text=text)] if hosts else []
 
 

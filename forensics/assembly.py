@@ -81,7 +81,7 @@ def _suspects(judged: Judged) -> list[Suspect]:
         accused = finding.blame not in ("unclear", "job")
         score = finding.strength if accused else finding.strength / (1 + len(finding.suspects))
         if finding is not judged.best:
-            score = min(score, 1 - judged.best.strength)
+            score = min(score, 1 - judged.best.strength, *(s.score for s in suspects.values()))
             if score < _WORTH_LISTING:
                 continue
         for process in finding.suspects[:_MAX_SUSPECTS]:

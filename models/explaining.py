@@ -27,7 +27,7 @@ _PRESENT = {
     "wait.holds_up": "others wait for it, and it waits for no one",
     "wait.mismatch": "it issued a different collective",
     "wait.stuck": "it is stuck in a collective that its peers finished",
-    "node.strength": "its node recorded a fault in the job's time",
+    "node.strength": "its node recorded a fault that could be the cause",
     "node.sure_join": "that record falls on its GPU at the failure",
     "node.": "its node recorded {}",
     "gpu.clock_deficit": "its GPU's clock is below its peers'",

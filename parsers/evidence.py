@@ -146,6 +146,7 @@ class Attempt(Rows):
     restarted: bool = False  # the launcher or scheduler began it, not a person
     records: list[JobRecord] = field(default_factory=list)  # the scheduler's
     node_of_pod: dict[str, str] = field(default_factory=dict)
+    pod_of_host: dict[str, str] = field(default_factory=dict)  # by kubectl's prefixes
     traces: TraceRows = field(default_factory=TraceRows)
     empty_logs: dict[str, str] = field(default_factory=dict)  # by the host that they are named for
     has_pod_prefixes: bool = False

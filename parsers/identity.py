@@ -29,6 +29,7 @@ def identify(attempt: Attempt, communicators: Communicators) -> None:
     attempt.notes += [f"In a launcher's lines, {ranges.problem}"] if ranges.problem else []
     attempt.host_of_address = _addresses(attempt.events)
     places = Places(attempt)
+    attempt.pod_of_host = places.pods.of_host
     rows = [row for table in attempt.tables() for row in table]
     claims = [_claim(row, places, attempt) for row in rows]
     stated = _stated_world_size(attempt.events)

@@ -4,11 +4,12 @@ A place may hold one process (a task, a rank's file), one node, or the whole job
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 from gpu_forensics.parsers.evidence import Attempt, Origin, ParsedFile
-from gpu_forensics.parsers.hosts import is_loopback, short_host
+from gpu_forensics.parsers.hosts import is_loopback
+from gpu_forensics.parsers.pods import Pods
 
 _RANK_FILE = re.compile(
     r"(?i)(?<![a-z])(?<!local.)(?<!node.)(?<!machine.)rank[-_.=]?(\d{1,7})(?!\d)"
@@ -42,7 +43,7 @@ class Places:
         self._labelled = _files_with(attempt, "label")
         self._tasked = _files_with(attempt, "task")
         self._torn = _torn_hosts(attempt)
-        self._relays = _relaying_pods(attempt, self._torn, bool(self._labelled))
+        self.pods = Pods(attempt, self._torn, bool(self._labelled))
 
     def claim(self, file: str, origin: Origin) -> Claim:
         claim = self._claims.get((file, origin))
@@ -55,7 +56,7 @@ class Places:
             self._files[file] = _named_by(file)
         named = self._files[file]
         label = origin.label if file in self._labelled or origin.pid else None
-        if origin.pod and origin.pod not in self._relays and not (label and origin.pid):
+        if origin.pod and origin.pod not in self.pods.relays and not (label and origin.pid):
             label = origin.pod
         task = origin.task if file in self._tasked or origin.rank is not None else None
         if label and is_loopback(label):
@@ -92,20 +93,6 @@ def _files_with(attempt: Attempt, kind: str) -> set[str]:
         if count > 1 or kind == "task" or prefix in attempt.hosts:
             prefixed[file] += count
     return {file for file in prefixed if prefixed[file] >= _MIN_LABELLED_SHARE * lines[file]}
-
-
-def _relaying_pods(
-    attempt: Attempt, torn: dict[str | None, str | None], has_labels: bool
-) -> set[str]:
-    """Pods whose name does not say where a line was written, such as an MPI launcher's."""
-    hosts: defaultdict[str, set[str]] = defaultdict(set)
-    for origin in (output.origin for output in attempt.outputs if output.origin.pod):
-        hosts[origin.pod or ""].update(filter(None, [torn.get(origin.host, origin.host)]))
-    if len(hosts) == 1:  # a lone pod parts no lines from others, so any other name is better
-        named = {short_host(e.fields["host"]) for e in attempt.events if "host" in e.fields}
-        if has_labels or {host for host in named if not is_loopback(host)} - hosts.keys():
-            return set(hosts)
-    return {pod for pod, own in hosts.items() if len(own) > 1}
 
 
 def _torn_hosts(attempt: Attempt) -> dict[str | None, str | None]:

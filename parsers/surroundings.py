@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gpu_forensics.parsers.errors import InputError
-from gpu_forensics.parsers.joblog.blocks import read_blocks
+from gpu_forensics.parsers.joblog.blocks import Block, read_blocks
+from gpu_forensics.parsers.joblog.partial_records import rejoin
 from gpu_forensics.parsers.node_evidence import Quote
 from gpu_forensics.parsers.quoting import mask_secrets
 from gpu_forensics.parsers.reading import plain_streams
@@ -55,18 +56,24 @@ def find_surroundings(sources: list[Source], cited: Iterable[Quote]) -> Surround
     found: Surroundings = defaultdict(dict)
     for stream in plain_streams(holding):
         quotes = wanted.get(stream.name, {})
-        for block in read_blocks(stream.read, []) if quotes else ():
-            first, end = block.first_line, block.first_line + len(block)
+        # Joined, because a secret that is cut into records is not known for one.
+        for block in rejoin(read_blocks(stream.read, [])) if quotes else ():
             for line, text in quotes.items():
-                for number in range(max(first, line - _BEFORE), min(end, line + _AFTER + 1)):
-                    own = found[stream.name, line]
-                    if number != line or not text or text not in own.get(number, ""):
-                        own[number] = _shown(
-                            block.line(number - first), text if number == line else ""
-                        )
-            if first > max(quotes) + _AFTER:
+                _add_lines(found[stream.name, line], block, line, text)
+            if block.first_line > max(quotes) + _AFTER and all(
+                line in found[stream.name, line] for line in quotes
+            ):
                 break
-    return dict(found)
+    return {place: dict(sorted(lines.items())) for place, lines in found.items() if lines}
+
+
+def _add_lines(shown: dict[int, str], block: Block, line: int, text: str) -> None:
+    near = block.holding(range(line - _BEFORE, line + _AFTER + 1))
+    for index, number in {index: number for number, index in near.items()}.items():
+        if index != near.get(line):
+            shown[number] = _shown(block.line(index), "")
+        elif not text or text not in shown.get(line, ""):
+            shown[line] = _shown(block.line(index), text)
 
 
 def _shown(line: bytes, around: str) -> str:

@@ -126,6 +126,10 @@ def cannot_tell(launch: Launch) -> Iterator[Finding]:
         says = "cannot be judged: its logs just stop, with neither an error nor an end"
         if not launch.attempt.outputs:
             says = "cannot be judged: these files show neither a fault nor an end"
+            if any(trace.ending == "none" for trace in launch.attempt.traces.traces):
+                says = (
+                    "cannot be judged: no rank was stuck or late, and it still runs or was killed"
+                )
         last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
         proofs = [Proof(last.quote, "the last sign of life")] if last else []
     yield Finding("cannot_tell", "unknown", "unclear", 0.33, says, proofs)

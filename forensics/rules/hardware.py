@@ -119,6 +119,8 @@ def _finding(launch: Launch, fault: str, signs: list[Sign], seen: Finding) -> Fi
     finding.notes = [f"The join to the job is uncertain: {doubt}."] if doubt else []
     finding.time = None if alarm.is_state else finding.time
     _add_job_side(launch, finding, seen)
+    if lead.doubt and lead.timing == "unknown" and not alarm.is_state:
+        finding.detail = f"That record may not be from the job's time. {finding.detail}".strip()
     return finding
 
 

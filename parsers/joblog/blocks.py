@@ -48,10 +48,13 @@ class Block:
 
         With it, that line as the file has it, or None if cleaning changed nothing.
         """
-        return self.first_line + index, None if self.data is self.raw else self._raw_line(index)
+        stored = None if self.data is self.raw else self._raw_lines[index].decode(errors="replace")
+        return self.first_line + index, stored
 
-    def _raw_line(self, index: int) -> str:
-        return self._raw_lines[index].decode(errors="replace")
+    def holding(self, numbers: range) -> dict[int, int]:
+        """For those of the file's lines that are here, the index of the line with their text."""
+        first = self.first_line
+        return {number: number - first for number in numbers if 0 <= number - first < len(self)}
 
     @cached_property
     def _raw_lines(self) -> list[bytes]:

@@ -17,8 +17,7 @@ def scan_log(parsed: ParsedFile, read: Callable[[int], bytes], catalogue: Catalo
     writers = Writers()
     matcher = Matcher(parsed.name, catalogue, writers.origins, parsed.problems)
     dense = DenseLines(parsed.name, writers.origins)
-    for stored in read_blocks(read, parsed.problems):
-        block = rejoin(stored)
+    for block in rejoin(read_blocks(read, parsed.problems)):
         labels = writers.label(block)
         earlier = len(matcher.boundaries)
         matcher.add(block, labels)
@@ -26,7 +25,7 @@ def scan_log(parsed: ParsedFile, read: Callable[[int], bytes], catalogue: Catalo
             matcher.boundaries[earlier:], block.numbers, side="right"
         )
         dense.add(block, labels, section)
-        parsed.lines = int(block.numbers[-1])
+        parsed.lines = max(parsed.lines, int(block.numbers[-1]))
         _check_encoding(block.raw, parsed.problems)
     parsed.rows.events += matcher.events
     dense.fill(parsed.rows)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gpu_forensics.parsers.joblog.writers import Labels
 HEADER = TRACEBACK.encode()
 _MAX_LINES = 600
 _MAX_STRAY_LINES = 12
+_LOOK_AHEAD = 6
 _MAX_TANGLED_LINES = 100_000
 _ERROR = re.compile(rb"[\w.]+(?:Error|Exception)(?:: |\s*$)")
 _WARNING = re.compile(rb"[\w.]+Warning: ")
@@ -36,6 +38,7 @@ class Traceback:
     survived: bool
     where: str | None = None
     from_top: bool = False
+    is_quoted: bool = False  # its error stood indented, as in a launcher's summary
     lines: int = 0
     frames: int = 0
     stray_lines: int = 0
@@ -104,7 +107,9 @@ class Tracebacks:
                 break
             if frame := _FRAME.search(message):
                 _note_frame(traceback, frame)
-            elif _WARNING.match(message) and _goes_on(block, labels, own[own > line][:3]):
+            elif _WARNING.match(message) and (
+                traceback.is_quoted or _goes_on(block, labels, own[own > line][:_LOOK_AHEAD])
+            ):
                 continue  # another thread's, unless warnings were made errors
             elif traceback.lines > 1 and (_ERROR if traceback.stray_lines else _EXCEPTION).match(
                 message
@@ -113,6 +118,8 @@ class Tracebacks:
                 return
             elif message[:1] not in b" \t":
                 traceback.stray_lines += 1
+            elif _ERROR.match(message, 2):
+                traceback.is_quoted = True
             if traceback.stray_lines > _MAX_STRAY_LINES:
                 break
         else:
@@ -127,7 +134,8 @@ class Tracebacks:
 
 def _goes_on(block: Block, labels: Labels, following: Ints) -> bool:
     texts = (block.line(line)[labels.prefix[line] :] for line in following.tolist())
-    return any(text.startswith((b"  File", b"    ")) or _ERROR.match(text) for text in texts)
+    own = takewhile(lambda text: HEADER not in text, texts)
+    return any(text.startswith((b"  File", b"    ")) or _ERROR.match(text) for text in own)
 
 
 def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:

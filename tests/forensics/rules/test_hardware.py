@@ -247,7 +247,9 @@ def test_for_a_log_without_dates_a_recent_xid_outweighs_an_old_one(tmp_path):
     old, recent = xid(79, at="Feb  8 12:00:07", host="node7"), xid(119)
     for verdict in in_both_orders(tmp_path, UNDATED_FAILURE, old, recent):
         assert (verdict.suspects[0].rank, verdict.suspects[0].host) == (6, "node1")
-        assert "uncertain" in verdict.notes[0]
+        assert "may not be from the job's time" in verdict.summary
+        scores = [suspect.score for suspect in verdict.suspects]
+        assert scores == sorted(scores, reverse=True)
 
 
 def test_a_weaker_xid_does_not_lend_its_host_to_the_rank(tmp_path):

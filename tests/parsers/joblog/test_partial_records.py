@@ -1,9 +1,13 @@
 import json
 from itertools import pairwise
 
+import pytest
+from command import cli
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from logs import ECC, OOM_RUN, answer, run, traceback
+
+from gpu_forensics.parsers.joblog.blocks import BLOCK_BYTES
 
 STAMP = "2025-03-01T12:16:00.000000001Z"
 
@@ -58,3 +62,35 @@ def test_docker_cuts_a_long_progress_bar_through_the_error(tmp_path):
 
 def test_records_whose_newlines_were_stripped_stay_apart(tmp_path):
     assert answer(run(tmp_path, list(map(docker, OOM_RUN)))) == ("gpu_oom", "rank", 5)
+
+
+CUT_ERROR = [cri(f"[rank2]: {ECC[:30]}", "P"), cri(ECC[30:])]
+
+
+@pytest.mark.parametrize("text", ["\r\n".join([*CUT_ERROR, ""]), "\n".join(CUT_ERROR)])
+def test_crlf_or_no_final_newline(tmp_path, text):
+    assert answer(run(tmp_path, {"0.log": text})) == ("gpu_memory", "rank", 2)
+
+
+def test_a_line_is_joined_across_blocks(tmp_path):
+    between = [cri("loading a shard", stream="stdout")] * (BLOCK_BYTES // 50)
+    assert answer(run(tmp_path, [CUT_ERROR[0], *between, CUT_ERROR[1]])) == (
+        "gpu_memory",
+        "rank",
+        2,
+    )
+
+
+def test_a_secret_that_is_cut_in_two_is_shown_nowhere(tmp_path):
+    tail = "uTsRqPoNmLkJiHgFeDcBaZyXwVuTs"
+    records = [
+        cri("using hf", "P", "stdout"),
+        cri(f"_QzXwV{tail}", stream="stdout"),
+        *map(cri, traceback("", 3)[:-1]),
+        cri("[rank3]: ValueError: bad token hf_QzXwV", "P"),
+        cri(f"{tail} was refused by the server"),
+    ]
+    assert run(tmp_path, records).evidence[0].text == "ValueError: bad token"
+    page = cli("diagnose", tmp_path, "--format", "html").stdout
+    assert "bad token *** was refused" in page
+    assert tail not in page

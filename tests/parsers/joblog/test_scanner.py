@@ -94,6 +94,14 @@ def test_warning_inside_a_traceback_is_not_what_it_raised(tmp_path):
     assert "raised UserWarning" in run(tmp_path, traceback("UserWarning: made fatal")).summary
 
 
+def test_warning_after_a_quoted_traceback_or_before_other_lines_is_not_raised(tmp_path):
+    warning = "UserWarning: TypedStorage is deprecated"
+    quoted = [*(f"  {line}" for line in traceback("KeyError: 'x'")), warning]
+    parted = [*traceback(OOM)[:-1], warning, "saving", "saved", "syncing", "KeyError: 'x'"]
+    assert "UserWarning" not in run(tmp_path, quoted).summary
+    assert "KeyError" in run(tmp_path, parted).summary
+
+
 def test_file_cut_at_the_end_of_a_literal(tmp_path):
     assert run(tmp_path, {"job.log": "node0:1:1 [0] NCCL WARN"}).fault == "unknown"
 

@@ -38,3 +38,9 @@ def test_a_copy_whose_records_are_newer_than_its_names_keeps_the_rest(tmp_path, 
     (trace,) = parsed.traces.traces
     assert [(row.group, row.seq) for row in trace.tail] == [("0", 1)]
     assert parsed.problems == ["copied while it was written; its last operations are left out"]
+
+
+def test_files_without_an_exit_say_that_the_job_may_still_run(tmp_path):
+    journal = Journal()
+    journal.open(tmp_path, 0, 1)
+    assert "still runs or was killed" in diagnose(tmp_path).summary

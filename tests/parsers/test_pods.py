@@ -1,6 +1,7 @@
 """What kubectl's prefix says about where a line was written."""
 
-from logs import ECC, OOM_RUN, PEER_CLOSED, answer, run, summary, traceback
+import pytest
+from logs import ECC, OOM_RUN, PEER_CLOSED, answer, init, run, summary, traceback
 
 LAUNCHER = "[pod/job-launcher/mpi] "
 
@@ -37,3 +38,16 @@ def test_workers_pods_are_their_hosts_whatever_their_lines_begin_with(tmp_path):
     verdict = run(tmp_path, lines)
     assert (answer(verdict), accused(verdict)) == (("gpu_memory", "rank", 5), (5, "job-worker-1"))
     assert verdict.job.hosts == ["job-worker-0", "job-worker-1"]
+
+
+@pytest.mark.parametrize("prefix", [LAUNCHER, "[pod/driver/main] [1,3]<stderr>:"])
+def test_a_launchers_node_is_not_drained_when_no_line_names_a_host(tmp_path, prefix):
+    verdict = run(tmp_path, [prefix + line for line in traceback(ECC, 3)])
+    assert accused(verdict) == (3, None)
+    assert not any("kubectl" in (action.command or "") for action in verdict.actions)
+
+
+def test_a_pod_on_the_hosts_network_is_looked_up_by_its_own_name(tmp_path):
+    lines = [f"[pod/job-worker-{n // 8}/main] {line}" for n, line in enumerate(init(8))]
+    lines += [f"[pod/job-worker-1/main] {line}" for line in traceback(ECC, 5)]
+    assert run(tmp_path, lines).actions[0].command == "kubectl get pod job-worker-1 -o wide"

@@ -35,22 +35,22 @@ def first_failure(launch: Launch) -> Iterator[Finding]:
         yield finding
 
 
-def _time_and_rank(event: Event) -> tuple[float, int]:
+def _time_and_place(event: Event) -> tuple[float, int, str]:
     """Where the files do not order two errors, their names must not either."""
-    return event.time or math.inf, event.process.rank or 0
+    return event.time or math.inf, event.process.rank or 0, event.process.host or ""
 
 
 def _in_order(troubles: list[Trouble]) -> list[Trouble]:
     """Each file's own order is kept. Files go by the first error in them that has an owner."""
     owned = (trouble.event for trouble in reversed(troubles) if not trouble.process.shared)
-    firsts = {event.file: _time_and_rank(event) for event in owned}
-    return sorted(troubles, key=lambda trouble: firsts.get(trouble.event.file, (math.inf, 0)))
+    firsts = {event.file: _time_and_place(event) for event in owned}
+    return sorted(troubles, key=lambda trouble: firsts.get(trouble.event.file, (math.inf, 0, "")))
 
 
 def _lead(group: list[Trouble]) -> Trouble:
     top = max(trouble.strength for trouble in group)
     best = {t.event: t for t in group if t.strength >= top - 0.011}
-    events = sorted(best, key=_time_and_rank)
+    events = sorted(best, key=_time_and_place)
     direct = [event for event in events if not event.relayed] or events
     final = [event for event in direct if event.from_top or event.origin.rank is not None]
     return best[earliest(final or direct) or direct[0]]

@@ -86,8 +86,18 @@ def test_harmless_lines(incident, seed):
 
 @pytest.mark.parametrize(
     ("fault", "ranks", "seed"),
-    [("process_crash", 16, 9), ("hang_not_entered", 8, 802), ("gpu_memory", 2, 373)],
-    ids=["two crash at once", "two stacks stand elsewhere", "an Xid from an unnamed host"],
+    [
+        ("process_crash", 16, 9),
+        ("hang_not_entered", 8, 802),
+        ("gpu_memory", 2, 373),
+        ("app_exception", 32, 3752),
+    ],
+    ids=[
+        "two crash at once",
+        "two stacks stand elsewhere",
+        "an Xid from an unnamed host",
+        "two undated errors without a rank",
+    ],
 )
 def test_ties_are_not_broken_by_file_names(fault, ranks, seed):
     assert_names_do_not_matter(simulate(fault, ranks, seed), seed)

@@ -53,8 +53,8 @@ def _drain_pods(launch: Launch, hosts: list[str]) -> list[Action]:
         *attempt.node_of_pod.values(),
         *(host for row in attempt.records for host in row.hosts),
     }
-    # A name from inside the job is a pod's, unless something has mapped it to a node.
     pod_of = {host: pod for host, pod in attempt.pod_of_host.items() if is_plain_name(pod)}
+    # A name from inside the job is a pod's, unless something has mapped it to a node.
     inside = [host for host in hosts if host not in nodes and host in attempt.hosts]
     if pods := [pod_of.get(host, host) for host in inside]:
         lookup = f"kubectl get pod {' '.join(pods)} -o wide"

@@ -8,7 +8,7 @@ from gpu_forensics.features.node.counters import counter_alarms
 from gpu_forensics.features.node.throttling import Standing, compare_gpus
 from gpu_forensics.features.node.tracks import gather_tracks
 from gpu_forensics.features.node.vanishing import vanishing_alarms
-from gpu_forensics.features.node.window import Timing, find_window
+from gpu_forensics.features.node.window import STALE_AGE, Timing, find_window
 from gpu_forensics.features.timeline import Timeline
 from gpu_forensics.parsers.bounds import Bounds
 from gpu_forensics.parsers.evidence import Process
@@ -144,7 +144,7 @@ class NodeView:
         return (
             not alarm.time
             or not end
-            or abs(alarm.time - end) < 86400
+            or abs(alarm.time - end) < STALE_AGE
             or self.window.timing(alarm) == "unknown"
         )
 

@@ -13,7 +13,7 @@ Timing = Literal["at_failure", "shifted", "unknown", "earlier_in_run", "before_s
 
 _DRIFT = 300  # `dmesg -T` can be minutes off
 _UNLOGGED = 1800  # how long a job may have been failing before its first dated line
-_STALE_AGE = 86400
+STALE_AGE = 86400
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Window:
 
     def timing(self, alarm: Alarm) -> Timing:
         if alarm.time is None:
-            return "outside" if (alarm.age or 0) > _STALE_AGE else "unknown"
+            return "outside" if (alarm.age or 0) > STALE_AGE else "unknown"
         if (
             self.end is None
             or self.alive_until is None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.node.signs import Sign
+from gpu_forensics.features.node.window import STALE_AGE
 from gpu_forensics.parsers.clock import is_yearless
 from gpu_forensics.parsers.evidence import Process
 from gpu_forensics.parsers.faults import ACCUSING_BLAMES, family_of
@@ -14,7 +15,6 @@ from gpu_forensics.rules.relevance import SURE, is_cause
 _DECISIVE = 0.95
 _TIE = 0.015
 _TOGETHER_SECONDS = 30
-_OLD_SECONDS = 86400
 
 
 def hardware(launch: Launch, seen: Finding) -> Iterator[Finding]:
@@ -48,7 +48,7 @@ def _old_ones(launch: Launch, signs: list[Sign]) -> set[Sign]:
     old: set[Sign] = set()
     for times in comparable.values():
         newest = max(times.values())
-        old.update(sign for sign, time in times.items() if newest - time >= _OLD_SECONDS)
+        old.update(sign for sign, time in times.items() if newest - time >= STALE_AGE)
     return old
 
 

@@ -34,10 +34,9 @@ def has_host_prefixes(lines: list[str]) -> bool:
 
 def lines_by_host(data: bytes) -> list[list[Line]]:
     has_lines = b"\n" in data.rstrip()  # else it was saved with carriage returns alone
-    stored, plain = (
-        each.decode(errors="replace").split("\n" if has_lines else "\r")
-        for each in (data, without_escapes(data))
-    )
+    ending, cleaned = "\n" if has_lines else "\r", without_escapes(data)
+    stored = data.decode(errors="replace").split(ending)
+    plain = stored if cleaned is data else cleaned.decode(errors="replace").split(ending)
     texts = [_NO_NUMBER.sub("", line).strip("\r\ufeff")[:20_000] for line in plain]
     is_prefixed = has_host_prefixes(texts)
     hosts: defaultdict[str | None, list[Line]] = defaultdict(list)

@@ -25,8 +25,8 @@ def incidents(fault, count=60, ranks=16, **choices):
     ],
 )
 def test_a_fault_comes_first_only_when_the_files_show_it(fault, proof):
-    texts = [text for label, text in incidents(fault, 80) if label.faults[0] == fault]
-    assert 48 < len(texts) < 80
+    texts = [text for label, text in incidents(fault, 200) if label.faults[0] == fault]
+    assert 130 < len(texts) < 200
     assert all(re.search(proof, text) for text in texts)
 
 

@@ -49,6 +49,11 @@ class Course:
         self.finish = self._find_finish(attempt.events) or _clean_exits(attempt)
 
     @property
+    def has_its_result(self) -> bool:
+        """More than a finish of training, after which a model may still have to be saved."""
+        return isinstance(self.finish, Event) and self.finish.signature.topic == "target_reached"
+
+    @property
     def step_seconds(self) -> float | None:
         seconds = [row.seconds for row in self.rows if row.seconds and row.phase == "training"]
         return median(seconds) if seconds else None

@@ -12,6 +12,7 @@ from gpu_forensics.store.tables import Row
 
 # In these, one trouble shows as several fingerprints, each of too few jobs to tell what they share.
 _POOLED_FAMILIES = ("hang", "network", "gpu")
+_MORE_THAN_TRIES = 5
 _EXAMPLES = 5
 
 
@@ -23,6 +24,8 @@ def cause_rows(everything: pd.DataFrame, period: Period) -> list[Row]:
     comparison = _Comparison(failed, everything[everything["outcome"] == "healthy"])
     first_seen = ever.groupby("group")["end"].min()
     is_new = _novelty(everything, ever, period)
+    known = failed["gpu_hours"].dropna()
+    modest_hours = known.quantile(0.25, interpolation="lower") if len(known) else 0
     ranked = []
     for key, own in failed.groupby("group"):
         row = _describe(own) | {
@@ -32,8 +35,8 @@ def cause_rows(everything: pd.DataFrame, period: Period) -> list[Row]:
             "shared": comparison.shared_by(own),
             "jobs": own["job_id"].drop_duplicates().tolist()[-_EXAMPLES:],
         }
-        may_not_have_failed = bool((own["outcome"] == "unknown").all())
-        ranked.append(((may_not_have_failed, -own["gpu_hours"].sum(), -len(own), key), row))
+        costs = -own["gpu_hours"].fillna(modest_hours).sum(), -own["gpu_hours"].sum(), -len(own)
+        ranked.append(((not row["is_confirmed"], *costs, key), row))
     return [row for _, row in sorted(ranked, key=lambda pair: pair[0])]
 
 
@@ -53,6 +56,7 @@ def _describe(own: pd.DataFrame) -> Row:
         "fault": latest["fault"],
         "cause": latest.get("cause"),
         "count": len(own),
+        "is_confirmed": not own["is_unconfirmed"].all(),
         "gpu_hours": known_hours(own["gpu_hours"], 4),  # so that many small groups add up
         "runs_with_unknown_hours": int(own["gpu_hours"].isna().sum()),
         "message": latest.get("message") or latest.get("line"),
@@ -97,6 +101,8 @@ class _Comparison:
         if pool and pool.jobs > own.jobs:
             for trait in filter(own.nearly_all_have, pooled):
                 rows[trait] = trait_row(trait, pool, self._healthy, family)
-        for trait in shared_traits(own, self._healthy):
+        # A few tries at one bug often land on one host, and that is no lead.
+        may_be_tries = family == "job" and own.jobs < _MORE_THAN_TRIES
+        for trait in shared_traits(own, self._healthy, with_places=not may_be_tries):
             rows.setdefault(trait, trait_row(trait, own, self._healthy, None))
         return list(rows.values())

@@ -77,6 +77,7 @@ def _totals(runs: pd.DataFrame) -> Row:
         "failures": int(runs["has_failed"].sum()),
         "infrastructure_failures": int((runs["ending"] == "infrastructure").sum()),
         "unexplained_failures": int(runs["is_unexplained"].sum()),
+        "unconfirmed_failures": int(runs["is_unconfirmed"].sum()),
         "gpu_hours": known_hours(runs["gpu_hours"]),
         "gpu_hours_lost": known_hours(runs["lost"].where(runs["gpu_hours"].notna())),
     }

@@ -63,6 +63,7 @@ def load_runs(folder: Path, refundable: Collection[str] = ()) -> pd.DataFrame:
     # A job that is still running, or could not be read, has not been seen to fail.
     was_judged = runs["confidence"].notna() & (runs["state"] != "RUNNING")
     runs["is_unexplained"] = (runs["ending"] == "unknown") & was_judged
+    runs["is_unconfirmed"] = runs["is_unexplained"] & (runs["outcome"] == "unknown")
     runs["has_failed"] = (
         runs["ending"].isin(["infrastructure", "own_errors"]) | runs["is_unexplained"]
     )

@@ -60,10 +60,12 @@ class Tally:
         return 2 * showing >= self.jobs and self.having[trait] >= _NEARLY_ALL * showing
 
 
-def shared_traits(failed: Tally, healthy: Tally) -> list[Trait]:
+def shared_traits(failed: Tally, healthy: Tally, with_places: bool = True) -> list[Trait]:
     """The least likely by chance first. A job that does not log a trait counts for no side."""
     ranked = sorted(
-        (chance, _KINDS.index(trait.kind), trait) for trait, chance in _chances(failed, healthy)
+        (chance, _KINDS.index(trait.kind), trait)
+        for trait, chance in _chances(failed, healthy)
+        if with_places or trait.kind not in _PLACES
     )
     return [trait for *_, trait in ranked[:_SHOWN]]
 

@@ -41,10 +41,12 @@ class Judged:
         fault = self.best.fault
         if fault == "none":
             return "healthy"
-        if fault == "unknown":
-            return "failed" if self.launch.has_failed else "unknown"
         if family_of(fault) == "stop":
             return "stopped"
+        if self.launch.has_failed and self.launch.timeline.course.has_its_result:
+            return "degraded"
+        if fault == "unknown":
+            return "failed" if self.launch.has_failed else "unknown"
         is_slow = fault in ("gpu_throttle", "gpu_pcie") or family_of(fault) == "slow"
         has_ended_well = is_slow or self.launch.timeline.course.finish
         return "degraded" if has_ended_well and not self.launch.has_failed else "failed"

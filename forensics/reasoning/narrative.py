@@ -107,6 +107,8 @@ def _victims(launch: Launch, best: Hypothesis) -> str:
     if len(waits) == 1 and best.rule != "hang":
         fate += f" in {describe_operation(waits[0].example)}"
     named = torchrun_root_cause(launch)
+    if victims == {named}:
+        return f"Rank {named}, which torchrun named, {fate}."
     decoy = f", including rank {named}, which torchrun named" if named in victims else ""
     return f"{count(len(victims), 'other rank')} {fate}{decoy}."
 

@@ -35,6 +35,9 @@ def recommend(situation: Situation, remedy: Remedy) -> list[Action]:
         actions = [
             Action(kind="none", text="Nothing: it had finished, and was stopped as it shut down.")
         ]
+    elif launch.has_failed and situation.has_finished:
+        text = "Nothing for this job: it had reached its target, and failed as it shut down."
+        actions = [Action(kind="none", text=text), *_for_fault(situation, remedy, is_over=True)]
     elif is_stop and situation.is_queued_again:
         actions = [Action(kind="none", text="Nothing: the scheduler has queued it again.")]
     else:

@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from posixpath import basename
 
+from gpu_forensics.features.logs.errors import Error
 from gpu_forensics.parsers.evidence.faults import family_of
 from gpu_forensics.remedies.matching import Remedy
 from gpu_forensics.remedies.situation import Situation
@@ -12,7 +14,13 @@ _FOLDERS = re.compile(r"[^\s'\"(\[=]*[/\\]")
 _VARIABLE = re.compile(
     r"host=\S+|\S+\.(?:com|org|net|edu|gov|io|internal|local)\b|[\w.:-]*\d[\w-]*|\b[0-9a-f]{8,}\b|\b[KMGT]i?B\b|\bbytes\b"
 )
+_FILE = re.compile(r"(?<=[/\\])[\w-]+\.[a-z]{2,12}\b")
 _WORDS = 24
+_TERSE = 6  # words, as in "list index out of range"
+# One step that does not fit gives any of these, by the state of the heap at that moment.
+_OF_A_FULL_HEAP = tuple(
+    f"cuda.oom.{name}" for name in ("too_large", "fragmented", "huge_request", "growth", "late")
+)
 # These strike wherever the program happens to be, in words that vary with the state of the host.
 _ANYWHERE = ("gpu_oom", "host_oom", "cuda_error", "process_crash", "storage", "net_setup")
 
@@ -21,20 +29,29 @@ def fingerprint_of(situation: Situation, remedy: Remedy) -> str | None:
     fault, cause, error = situation.best.fault, remedy.cause, situation.error
     if fault == "none":
         return None
-    # One leak gives a fragmented heap in one run and a full one in the next.
-    is_incidental = cause is None or (fault == "gpu_oom" and not cause.on_one_host)
-    parts = [fault, cause.cause if cause and not is_incidental else ""]
+    parts = [fault, cause.cause if cause and cause.cause not in _OF_A_FULL_HEAP else ""]
     if fault == "unknown" and situation.launch.has_failed:
         parts += (
             _words(each.wording.partition("\n")[0], situation) for each in situation.errors[:1]
         )
+    elif fault == "unknown":  # all that is known of it is where it fell silent
+        parts += (_words(proof.quote.text, situation) for proof in situation.best.proofs[:1])
     elif error and family_of(fault) in ("job", "site", "host", "network") and error.row:
         is_told = fault in _ANYWHERE and cause is not None and not cause.is_a_fallback
         if not is_told and fault not in ("node_down", "net_link"):
-            frame = error.own_frame
-            parts += [(error.type or "").rpartition(".")[2], _words(error.message, situation)]
-            parts += [_words(basename(frame.file), situation), frame.function] if frame else []
+            parts += _of_an_exception(error, situation)
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+
+
+def _of_an_exception(error: Error, situation: Situation) -> Iterator[str]:
+    message = _words(error.message, situation)
+    yield from ((error.type or "").rpartition(".")[2], message)
+    for name in _FILE.findall(error.message):  # val_2010.csv is not train_2010.csv
+        yield _words(name.replace("_", " ").replace("-", " "), situation)
+    if frame := error.own_frame:
+        yield from (_words(basename(frame.file), situation), frame.function)
+        if len(message.split()) <= _TERSE and "'" not in error.message:
+            yield _words(frame.code, situation)
 
 
 def _words(text: str, situation: Situation) -> str:

@@ -69,8 +69,7 @@ def _nothing_to_restart(situation: Situation) -> str | None:
     launch, fault = situation.launch, situation.best.fault
     if not launch.node.has_job:
         return "The files hold no job."
-    has_finished = bool(launch.timeline.course.finish) and not launch.has_failed
-    if fault == "none" or situation.finished_later or (has_finished and fault != "unknown"):
+    if fault == "none" or situation.finished_later or situation.has_finished:
         return "Nothing failed." if fault == "none" else "It finished."
     if situation.is_queued_again:
         return "The scheduler has queued it again."

@@ -132,6 +132,14 @@ class Situation:
         return own or (earlier and replace(earlier, lost_seconds=None))
 
     @property
+    def has_finished(self) -> bool:
+        """Its work is done, whatever else went wrong."""
+        course = self.launch.timeline.course
+        if self.launch.has_failed:
+            return course.has_its_result
+        return bool(course.finish) and self.best.fault != "unknown"
+
+    @property
     def was_cut_short(self) -> bool:
         """It ended, and before its work was done."""
         has_ended = self.launch.has_failed or family_of(self.best.fault) == "stop"

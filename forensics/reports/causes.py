@@ -15,7 +15,8 @@ def cause_title(row: Row) -> str:
 
 
 def cause_figures(row: Row) -> str:
-    figures = [f"{row['count']:,} failure{'s' * (row['count'] != 1)}"]
+    noun = "failure" if row["is_confirmed"] else "possible failure"
+    figures = [f"{row['count']:,} {noun}{'s' * (row['count'] != 1)}"]
     if row["gpu_hours"] is not None:
         at_least = "at least " * bool(row["runs_with_unknown_hours"])
         figures.append(f"{at_least}{row['gpu_hours']:,.1f} GPU-hours")

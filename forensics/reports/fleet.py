@@ -95,11 +95,13 @@ def headline(report: dict[str, Any]) -> list[str]:
     unread = (
         f" {report['unreadable_jobs']:,} could not be read." if report["unreadable_jobs"] else ""
     )
+    silent = report["unconfirmed_failures"]
+    doubt = f" Of those, {silent:,} only fell silent, and may not have failed." if silent else ""
     return [
         f"{report['jobs']:,} jobs{period}.{unread}",
         f"{report['failures']:,} failures: {report['infrastructure_failures']:,} of "
         "infrastructure, "
-        f"{report['unexplained_failures']:,} unexplained.",
+        f"{report['unexplained_failures']:,} unexplained.{doubt}",
         hours,
     ]
 

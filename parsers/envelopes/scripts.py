@@ -21,7 +21,7 @@ _OUTPUT = re.compile(
     r"|\[[\w./-]+\] ?[\w\[]|=>>|>{4}|:::|# nThread|={8}|-{8}|\*{8}"
     r"|[A-Z][a-z']+ (?![=+|-])[\w(]|[\w./-]+(?::\d+){0,2}: (?!.* = )\S|[\w.-]+:\d+:\d+ \["
     r"|\+{1,2} \w|\(\w.* pid=\d|\r? *\d+%\||\{'loss'|terminate called|Killed\s*$"
-    r"|\w+[ :]+\d+\.\d{3}|(?:step|iter|epoch)=\d+,? \w+="
+    r"|\d[\d.]*\s*$|\w+[ :]+\d+\.\d{3}|(?:step|iter|epoch)=\d+,? \w+="
     r"| ?(?:step|iter|iteration|epoch)[ :]+\d+(?:/| *\||,? [a-z])"
 )
 _KEYWORD = re.compile(r"(?:else|try|except|finally|default|lambda):")

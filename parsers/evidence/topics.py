@@ -51,6 +51,7 @@ _OF_JOB_LINES = {
     # The run's own account
     "save_or_resume": Topic("a checkpoint is saved, or resumed from"),
     "library_release": Topic("a library's version", {"name": _TEXT, **_VALUE}),
+    "target_reached": Topic("the run has its result, and only has to shut down"),
     # Causes
     "crash": Topic("a crash in native code"),
     "disagreement": Topic("two ranks that differ"),

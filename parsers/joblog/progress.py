@@ -20,12 +20,13 @@ _COUNTER = r"(?:\b|global_|train_)(?:step|iter|iteration|update|batch|epoch)[ :=
 _IS_PROGRESS = (
     rf"(?i){_COUNTER}(?: ?/ *\d| of \d|.*(?:loss|\blr\b|time|/s\b|s/it|tokens)|(?: done)?\s*$)"
     r"|(?:\b|train_|val_|eval_)loss['\"]?(?:: *'?|=| +)-?\d+\.\d|\d%\||\dit \[|\d\] +eta: "
+    r'|"key": "(?:epoch_start|train_loss)"'  # MLPerf's logger
 )
 _STEP = re.compile(
     r"(?i)(?:\b|global_|train_)(?:step|iter|iteration|update|batch)[ :=#'\"(\[]+(\d[\d,]{0,12})"
     r"(?<!,)(?!\d*\.\d)(?: ?(?:/| of) *(\d[\d,]{0,12})(?<!,))?"
 )
-_EPOCH = re.compile(r"(?i)\bepoch[ :=#'\"(\[]+(\d{1,9})\b(?!\.\d)(?: ?/ *(\d{1,9}))?")
+_EPOCH = re.compile(r"(?i)\bepoch(?:_num)?[ :=#'\"(\[]+(\d{1,9})\b(?!\.\d)(?: ?/ *(\d{1,9}))?")
 _WITHIN_EPOCH = re.compile(
     r"(?i)(?:\bepoch:? ?\[[\d/ ]+\] *|(?=\[[\d/ ]+\] +eta: ))\[ *(\d{1,9})/ *(\d{1,9})\]"
 )
@@ -33,7 +34,7 @@ _BAR = re.compile(r"(?:\||^|\d%) *(\d{1,12})/(\d{1,12}) \[|(\d{1,12})it \[")
 _HISTORY = re.compile(r"\[(?:\(\d+, )?\{['\"]")  # a list of earlier results, printed at the end
 _SETTING = re.compile(r"(?i)\b(?:each|per) (?:epoch|step|batch|iteration) *[=:] *\d+\s*$")
 _NUMBER = r"(\d{1,12}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)"
-_LOSS = re.compile(rf"(?i)loss['\"]?[ :=]+'?(-?{_NUMBER}|nan|inf)")
+_LOSS = re.compile(rf"(?i)loss['\"]?(?:, \"value\")?[ :=]+'?(-?{_NUMBER}|nan|inf)")
 _TIME_NAME = r"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time)\W{1,3}"
 _STEP_TIMES = [  # a pattern, its number's unit in seconds, and -1 where the number is a rate
     (re.compile(rf"per iteration \(ms\): *{_NUMBER}"), 0.001, 1),

@@ -10,9 +10,17 @@
   priority: -90
   match: ["[after training is done] datetime: 2025-03-01 12:00:00", "Training completed. Do not forget to share your model", "| done training in 81.2 seconds"]
   no_match: ["finished training epoch 3", "Warm-up training complete", "Training completed or interrupted"]
+- id: training.reached_its_target  # MLPerf's logger
+  literals: ["run_stop"]
+  pattern: '"run_stop".*"success"'
+  role: finish
+  topic: target_reached
+  priority: -90
+  match: [':::MLLOG {"key": "run_stop", "value": null, "metadata": {"status": "success"}}']
+  no_match: [':::MLLOG {"key": "run_stop", "value": null, "metadata": {"status": "aborted"}}']
 - id: training.framework_finished
-  literals: ["train_runtime", "`Trainer.fit` stopped", "run_stop", "exiting program a", " epochs completed in ", "Final validation metrics", "Saving final epoch checkpoint", "End time of running main", "Exiting after successful completion", "' succeeded", "Successfully completed.", "Pod completed", "Job completed successfully"]
-  pattern: 'train_runtime\W+\d|`Trainer\.fit` stopped|"run_stop".*"success"|exiting program (?:at iteration|after [\d.]+ minutes)|\d epochs completed in |Final validation metrics|Saving final epoch checkpoint|End time of running main|Exiting after successful completion|Job ''\S+'' succeeded|^Successfully completed\.|Pod completed|Job completed successfully'
+  literals: ["train_runtime", "`Trainer.fit` stopped", "exiting program a", " epochs completed in ", "Final validation metrics", "Saving final epoch checkpoint", "End time of running main", "Exiting after successful completion", "' succeeded", "Successfully completed.", "Pod completed", "Job completed successfully"]
+  pattern: 'train_runtime\W+\d|`Trainer\.fit` stopped|exiting program (?:at iteration|after [\d.]+ minutes)|\d epochs completed in |Final validation metrics|Saving final epoch checkpoint|End time of running main|Exiting after successful completion|Job ''\S+'' succeeded|^Successfully completed\.|Pod completed|Job completed successfully'
   role: finish
   priority: -90
   match: ["{'train_runtime': 81.2}", "Job 'raysubmit_a1' succeeded", "3 epochs completed in 0.120 hours.", "(\"Final validation metrics: {'val/score': 0.5}\")"]

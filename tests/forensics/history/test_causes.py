@@ -131,3 +131,20 @@ def test_words_from_a_log_stay_text(tmp_path):
     assert "<script>alert" not in render_fleet_page(report)
     assert "'=1+1" in fleet_csv(report, "causes")
     assert "maria" not in cli("fleet", tmp_path, "--redact").stdout
+
+
+def test_a_few_tries_at_one_bug_name_no_host(tmp_path):
+    healthy = [day(n, hosts=[f"n{n % 20}"]) for n in range(200)]
+    tries = [day(n, "app_exception", "bug", hosts=["n3"]) for n in range(4)]
+    missing_mount = [day(n, "app_exception", "mount", hosts=["n4"]) for n in range(8)]
+    report = report_of(tmp_path, [*healthy, *tries, *missing_mount])
+    assert shared(report) == [[("host", "n4")], []]
+
+
+def test_a_log_that_just_stops_is_only_a_possible_failure(tmp_path):
+    logs = {"slurm-1.out": steps(5), "slurm-2.out": [*steps(5), *traceback("KeyError: 'x'")]}
+    scan(write(tmp_path / "logs", logs), tmp_path / "store")
+    report = fleet_report(tmp_path / "store", Period(), {})
+    assert [row["is_confirmed"] for row in report["causes"]] == [True, False]
+    assert "1 only fell silent" in render_fleet(report)
+    assert "1 possible failure" in render_fleet(report)

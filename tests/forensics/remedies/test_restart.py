@@ -110,6 +110,35 @@ def test_other_failures_have_other_fingerprints(tmp_path):
     assert len(set(names)) == len(names)
 
 
+def test_other_missing_files_have_other_fingerprints(tmp_path):
+    missing = "FileNotFoundError: [Errno 2] No such file or directory: 'data/{}.csv'"
+    train, later, val = (
+        fingerprint(tmp_path, missing.format(name)) for name in ("train_01", "train_77", "val_01")
+    )
+    assert train == later != val
+
+
+def test_a_bare_message_is_told_apart_by_its_statement(tmp_path):
+    lines = launch("IndexError: list index out of range", 5, 5)
+    other = [line.replace("main()", "name = sys.argv[1]") for line in lines]
+    assert run(tmp_path / "a", lines).fingerprint != run(tmp_path / "b", other).fingerprint
+
+
+def test_memory_that_runs_out_in_the_optimizer_is_another_failure(tmp_path):
+    lines = launch(OOM, 0, 5)
+    other = [line.replace("in <module>", "in initialize_optimizer_states") for line in lines]
+    assert run(tmp_path / "b", other).cause == "cuda.oom.optimizer"
+    assert run(tmp_path / "a", lines).fingerprint != run(tmp_path / "b", other).fingerprint
+
+
+def test_logs_that_stop_at_other_lines_have_other_fingerprints(tmp_path):
+    first, again, other = (
+        run(tmp_path / str(number), [LAUNCH, last]).fingerprint
+        for number, last in enumerate(["reading shard 3", "reading shard 9", "building the model"])
+    )
+    assert first == again != other
+
+
 def test_a_healthy_run_has_no_fingerprint_cause_or_error(tmp_path):
     verdict = run(tmp_path, steps(100))
     assert (verdict.fingerprint, verdict.cause, verdict.error) == (None, None, None)

@@ -95,3 +95,8 @@ def test_hint_that_follows_each_cuda_error_begins_no_launch(tmp_path):
     lines = [*failure, *traceback(illegal, 6), *summary(6, 1), *failure, *traceback(illegal, 2)]
     verdict = run(tmp_path, lines)
     assert (len(verdict.attempts), "crash loop" in verdict.restart.reason) == (1, False)
+
+
+def test_an_error_that_every_rank_opens_with_begins_no_launch(tmp_path):
+    lines = [*["/bin/sh: line 0: type: git: not found"] * 12, *traceback(OOM)]
+    assert [attempt.fault for attempt in run(tmp_path, lines).attempts] == ["gpu_oom"]

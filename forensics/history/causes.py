@@ -59,6 +59,7 @@ def _describe(own: pd.DataFrame) -> Row:
         "is_confirmed": not own["is_unconfirmed"].all(),
         "gpu_hours": known_hours(own["gpu_hours"], 4),  # so that many small groups add up
         "runs_with_unknown_hours": int(own["gpu_hours"].isna().sum()),
+        "accused_hosts": {h: int(n) for h, n in own["host"].value_counts()[:_EXAMPLES].items()},
         "message": latest.get("message") or latest.get("line"),
         "code_line": latest.get("code_line"),
         "fix": latest.get("fix"),

@@ -31,9 +31,8 @@ def fingerprint_of(situation: Situation, remedy: Remedy) -> str | None:
         return None
     parts = [fault, cause.cause if cause and cause.cause not in _OF_A_FULL_HEAP else ""]
     if fault == "unknown" and situation.launch.has_failed:
-        parts += (
-            _words(each.wording.partition("\n")[0], situation) for each in situation.errors[:1]
-        )
+        logged = (each for each in situation.errors[:1] if each.row)  # no scheduler's record
+        parts += (_words(each.wording.partition("\n")[0], situation) for each in logged)
     elif fault == "unknown":  # all that is known of it is where it fell silent
         parts += (_words(proof.quote.text, situation) for proof in situation.best.proofs[:1])
     elif error and family_of(fault) in ("job", "site", "host", "network") and error.row:

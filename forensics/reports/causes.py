@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gpu_forensics.parsers.evidence.faults import family_of
 from gpu_forensics.reports.tables import Row
 
 CSV_COLUMNS = ("fingerprint", "fault", "cause", "count", "gpu_hours")
@@ -28,11 +29,16 @@ def cause_details(row: Row) -> list[tuple[str, str]]:
     details = [
         ("What", row["message"]),
         ("At", row["code_line"]),
+        ("On", _hosts(row) if family_of(row["fault"]) != "job" else None),
         ("Fix", row["fix"]),
         *(("Share", words) for words in _shared_in_words(row["shared"])),
         ("Jobs", " ".join(row["jobs"][-_LATEST_JOBS:])),
     ]
     return [(label, text) for label, text in details if text]
+
+
+def _hosts(row: Row) -> str:
+    return ", ".join(f"{host} ({count:,})" for host, count in row["accused_hosts"].items())
 
 
 def _shared_in_words(traits: list[Row]) -> list[str]:
@@ -75,4 +81,4 @@ def cause_lines(rows: list[Row], shown: int) -> list[str]:
 
 
 def flat_cause(row: Row) -> dict[str, Any]:
-    return {**row, "shared": _shared_in_words(row["shared"])}
+    return {**row, "accused_hosts": _hosts(row), "shared": _shared_in_words(row["shared"])}

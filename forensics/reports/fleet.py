@@ -37,7 +37,7 @@ TABLES = {
             _LOST,
             Column("share", "of the hours measured", ".1%"),
             _RUNS,
-            Column("runs_unknown", "runs that do not show it", ","),
+            Column("runs_unknown", "runs where it is unknown", ","),
         ],
     ),
     "trend": (

@@ -37,11 +37,13 @@ def unknown_nccl_error(launch: Launch) -> Iterator[Hypothesis]:
 def with_lead(launch: Launch, vague: Hypothesis) -> Hypothesis:
     """Puts an unexplained line first, where there is only an exit or an echo to show."""
     is_bare = vague.rule == "first_failure"
-    is_blind = vague.rule in ("cannot_tell", "only_echoes")
-    if not (is_blind or is_bare) or not (lead := _lead_for(launch, vague, is_bare)):
+    is_mute = vague.rule == "cannot_tell" or (vague.rule, vague.fault) == ("scheduler", "unknown")
+    if not (is_mute or is_bare or vague.rule == "only_echoes") or not (
+        lead := _lead_for(launch, vague, is_bare)
+    ):
         return vague
     proof = Proof(lead.row.quote, f"the best lead; {lead.note}")
-    if vague.rule != "cannot_tell":
+    if not is_mute:
         return replace(vague, proofs=(proof, *vague.proofs))
     return replace(
         vague,

@@ -53,7 +53,7 @@ def recorded_ending(launch: Launch) -> Iterator[Hypothesis]:
             end = records[0].end
             yield Hypothesis("scheduler", "none", NOBODY, cues, "finished", proofs, time=end)
     elif broke := next((row for row in rows if row.state == "FAILED"), None):
-        yield _bare_failure(broke, rows)
+        yield _bare_failure(broke, rows, bool(launch.attempt.outputs))
 
 
 def _rows(launch: Launch) -> list[JobRecord]:
@@ -115,7 +115,7 @@ def _locus(launch: Launch, failed: list[JobRecord], seen: Hypothesis) -> Locus:
     return JOB if (seen.fault, seen.blame) == (fault, "job") else UNCLEAR
 
 
-def _bare_failure(record: JobRecord, rows: list[JobRecord]) -> Hypothesis:
+def _bare_failure(record: JobRecord, rows: list[JobRecord], has_logs: bool) -> Hypothesis:
     if record.reason == "too_many_cpus":
         says = "was killed for using more CPUs or threads than it asked for"
         cues, proofs = {"record.fault": 1}, (_proof(record),)
@@ -134,6 +134,8 @@ def _bare_failure(record: JobRecord, rows: list[JobRecord]) -> Hypothesis:
     says = (
         "could not be started, and only the scheduler's own log could say why"
         if record.reason == "not_started"
+        else "failed, and its logs show no error of a known kind"
+        if has_logs
         else "failed, but only its logs could say why"
     )
     return Hypothesis(

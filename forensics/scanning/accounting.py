@@ -41,7 +41,9 @@ def warnings_of(found: Found) -> list[str]:
     warnings = [citable(_warning(doubt)) for doubt in found.doubts[:_DOUBTS_TOLD]]
     if more := len(found.doubts[_DOUBTS_TOLD:]):
         warnings.append(f"{more:,} more set(s) of files are as unclear; --dry-run lists them")
-    return warnings
+    return warnings + [
+        f"--pattern {shlex.quote(each)} fits no file" for each in found.idle_patterns
+    ]
 
 
 def _warning(doubt: Doubt) -> str:

@@ -73,7 +73,7 @@ def _list(raw: "_Guarded") -> dict[str, Listed]:
     if file.peek(2).startswith(b"PK"):
         folder = zipfile.ZipFile(file)
         for info in (info for info in folder.infolist() if not info.is_dir()):
-            modified = calendar.timegm(info.date_time)
+            modified = float(calendar.timegm(info.date_time))
             listed[info.filename] = Listed(info.file_size, modified, partial(folder.open, info))
             allowed -= info.file_size
     else:
@@ -84,7 +84,7 @@ def _list(raw: "_Guarded") -> dict[str, Listed]:
                 raise OSError("too large")
             if member.isfile() and not member.issparse():
                 read = partial(tar.extractfile, member)
-                listed[member.name] = Listed(member.size, member.mtime, read)
+                listed[member.name] = Listed(member.size, float(member.mtime), read)
     if allowed < 0 or len(listed) > limits.FILES:
         raise OSError("too large")
     return {name.removeprefix("./").lstrip("/"): each for name, each in listed.items()}

@@ -12,13 +12,15 @@ from gpu_forensics.scanning.copies import leave_out_copies
 from gpu_forensics.scanning.folders import Folder, as_folders
 from gpu_forensics.scanning.found import Found, Job, Reason
 from gpu_forensics.scanning.glances import Glances
-from gpu_forensics.scanning.grouping import Grouped, gathered, group
+from gpu_forensics.scanning.grouping import Grouped, Run, gathered, group, may_be_at_one_time
 from gpu_forensics.scanning.listing import Entry, Tree, file_at
 from gpu_forensics.scanning.memory import remembered
 from gpu_forensics.scanning.owners import give_to_owners, join_repeated
 from gpu_forensics.scanning.pods import take_pods
 
 __all__ = ["Found", "Job", "discover"]
+
+_DAY = 86400  # more than clocks in two zones differ by
 
 
 def discover(tree: Tree, columns: Mapping[str, str]) -> Found:
@@ -28,7 +30,7 @@ def discover(tree: Tree, columns: Mapping[str, str]) -> Found:
     for job in jobs:
         inside = _inside_archive(job, glances)
         found.add(inside if len(inside.jobs) > 1 else Found([job]))
-    found.jobs = _merge_same_ids(found.jobs)
+    found.jobs = merge_same_ids(found.jobs)
     leave_out_copies(found, glances)
     join_repeated(found, glances)
     for job in found.jobs:
@@ -47,7 +49,7 @@ def _inside_archive(job: Job, glances: Glances) -> Found:
     top = archive.name + INSIDE
     entries = sorted(Entry(top + name, size, modified) for name, size, modified in members)
     found = _Search(glances).among(entries, top.rstrip("/"))
-    found.jobs = _merge_same_ids(found.jobs)
+    found.jobs = merge_same_ids(found.jobs)
     return found
 
 
@@ -72,7 +74,21 @@ class _Search:
             self._found.jobs.append(Job(None, path, list(top.entries())))
         else:
             self._within(top)
+            self._join_the_roots_parts(top)
         return self._found
+
+    def _join_the_roots_parts(self, top: Folder) -> None:
+        """The root may itself be one job's folder, with `traces/`, `logs/` or one for each host."""
+        jobs = self._found.jobs
+        folders = [job for job in jobs if job.path in top.folders and not job.job_id]
+        parts = [job for job in folders if naming.is_part_of_a_run(job.path) or _has_no_log(job)]
+        if len(folders) > 1 and all(naming.is_like_a_host(job.path) for job in folders):
+            parts = folders
+        if not parts or len(jobs) < 2 or len(jobs) > len(parts) + 1 or not self._is_one_job(top):
+            return
+        owner = next((job for job in jobs if job not in parts), Job(None, "", []))
+        owner.files += (entry for part in parts for entry in part.files)
+        self._found.jobs = [owner]
 
     def _within(self, folder: Folder) -> None:
         """A folder that holds several jobs, or none."""
@@ -133,12 +149,15 @@ class _Search:
         ]
         if Grouped(apart).count() + (is_unsure or is_another) > 1:
             return False
-        logs += [entry for run in grouped.runs for entry in run.files]
         others = [
             child
             for child in _others(parts)
             if not naming.is_side_folder(child.name) and self._holds_jobs(child)
         ]
+        beside = [*apart, *(run for c in others for run in self._grouped(*c.with_parts()).runs)]
+        if logs and any(self._is_of_another_day(run, logs) for run in beside if run.is_sure):
+            return False
+        logs += [entry for run in grouped.runs for entry in run.files]
         if not folder.ids and self._are_one_runs_hosts(others, parts):
             return True
         if not (logs or own_id):
@@ -149,6 +168,10 @@ class _Search:
             return not others and not is_the_clusters
         is_one_allowed = bool(folder.ids) and all(map(self._is_one_job, others))
         return len(others) <= is_one_allowed or self._are_its_hosts(others, logs)
+
+    def _is_of_another_day(self, run: Run, logs: list[Entry]) -> bool:
+        clues = self._glances.clues
+        return not may_be_at_one_time(clues(run.files), clues(logs), slack=_DAY)
 
     def _holds_jobs(self, folder: Folder) -> bool:
         return (
@@ -207,6 +230,10 @@ class _Search:
                     found.set_aside(entry, glances.holds(entry), reason)
 
 
+def _has_no_log(job: Job) -> bool:
+    return not any(naming.is_log_name(entry.name.rpartition("/")[2]) for entry in job.files)
+
+
 def _members_folders(folder: Folder) -> list[Folder]:
     """`a-node0/` beside `a-node1/`, or `errors/` beside `outputs/`: sorted together."""
     named = (c for c in folder.folders.values() if naming.is_a_members(c.name) and not c.ids)
@@ -222,7 +249,7 @@ def _others(parts: list[Folder]) -> list[Folder]:
     return [child for part in parts for child in part.folders.values() if child not in own]
 
 
-def _merge_same_ids(jobs: list[Job]) -> list[Job]:
+def merge_same_ids(jobs: list[Job]) -> list[Job]:
     """out/7.out and err/7.err are one job. Two files of one name are two jobs that share an id."""
     first: dict[str, Job] = {}
     merged = []

@@ -17,7 +17,7 @@ from gpu_forensics.remedies.matching import find_remedy
 from gpu_forensics.remedies.situation import Situation
 from gpu_forensics.scanning.spool import UNFETCHED
 from gpu_forensics.store.tables import Row
-from gpu_forensics.verdict import Place
+from gpu_forensics.verdict import Action, Place
 
 
 def situations_of(launches: list[Judged]) -> list[Situation]:
@@ -50,9 +50,18 @@ def failure_columns(judged: Judged, situation: Situation, site_causes: Sequence[
     words = {
         "message": _message(situation),
         "code_line": _code_line(situation),
-        "fix": recommend(situation, remedy)[0].text,
+        "fix": _fix(recommend(situation, remedy)[0]),
     }
     return row | {name: text and without_secrets(text) for name, text in words.items()}
+
+
+def _fix(action: Action) -> str:
+    """Its command is shown where the text leads up to it."""
+    return (
+        f"{action.text} {action.command}"
+        if action.command and action.text.endswith(":")
+        else action.text
+    )
 
 
 def _message(situation: Situation) -> str:

@@ -38,6 +38,7 @@ class Found:
     cluster_files: list[tuple[Entry, Holds]] = field(default_factory=list)
     left_out: dict[str, Reason] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
+    idle_patterns: list[str] = field(default_factory=list)  # which fit no file
 
     def add(self, other: "Found") -> None:
         self.jobs += other.jobs

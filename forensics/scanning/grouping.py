@@ -68,14 +68,12 @@ def gathered(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     return groups
 
 
-def may_be_at_one_time(one: Clues, other: Clues) -> bool:
+def may_be_at_one_time(one: Clues, other: Clues, slack: float = _SAME_START) -> bool:
     if not (one.start and other.start):
         return True
     times = (one.start, one.end or one.start, other.start, other.end or other.start)
     start, end, other_start, other_end = (in_year_of(time, max(times)) for time in times)
-    return (
-        max(start, other_start) <= min(max(start, end), max(other_start, other_end)) + _SAME_START
-    )
+    return max(start, other_start) <= min(max(start, end), max(other_start, other_end)) + slack
 
 
 class _Grouping:

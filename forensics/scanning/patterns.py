@@ -6,7 +6,7 @@ from copy import copy
 
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.scanning import naming
-from gpu_forensics.scanning.discovery import discover
+from gpu_forensics.scanning.discovery import discover, merge_same_ids
 from gpu_forensics.scanning.found import Found, Job, Reason
 from gpu_forensics.scanning.listing import Tree
 from gpu_forensics.scanning.peeking import peek
@@ -21,20 +21,25 @@ def discover_by_pattern(
 ) -> Found:
     """Each file goes by the first pattern that fits it."""
     patterns = [patterns] if isinstance(patterns, str) else patterns
-    expressions = [_compile(pattern) for pattern in patterns if pattern != AUTO]
+    expressions = {pattern: _compile(pattern) for pattern in patterns if pattern != AUTO}
     jobs, rest = dict[str, Job](), copy(tree)
     rest.entries = []
     for entry in tree.entries:
-        if match := next(filter(None, (each.match(entry.name) for each in expressions)), None):
+        matches = (each.match(entry.name) for each in expressions.values())
+        if match := next(filter(None, matches), None):
             job_id, path = match.groupdict().get("job"), _path_of(match)
             jobs.setdefault(job_id or path, Job(job_id, path, [])).files.append(entry)
         else:
             rest.entries.append(entry)
     found = Found(list(jobs.values()))
+    found.idle_patterns = [
+        pattern
+        for pattern, expression in expressions.items()
+        if not any(expression.match(entry.name) for entry in tree.entries)
+    ]
     if AUTO in patterns:
         found.add(discover(rest, columns))
-        for job in found.jobs[len(jobs) :]:
-            job.job_id = job.path if job.job_id in jobs else job.job_id
+        found.jobs = merge_same_ids(found.jobs)
     else:
         for entry in rest.entries:
             found.set_aside(entry, peek(tree.source(entry), columns), Reason.no_pattern)

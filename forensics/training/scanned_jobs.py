@@ -18,8 +18,9 @@ from gpu_forensics.parsers.evidence.node import JobRecord
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.parsers.io.sources import Source
 from gpu_forensics.parsers.text.clock import show_time
+from gpu_forensics.scanning.archives import Member
 from gpu_forensics.scanning.bookmarks import parse_bookmark
-from gpu_forensics.scanning.listing import is_url, source_at
+from gpu_forensics.scanning.listing import file_at, is_url, source_at
 from gpu_forensics.store.store import Store
 from gpu_forensics.store.tables import Row
 
@@ -213,8 +214,14 @@ def _existing(files: str | None) -> list[Source]:
     return [
         source_at(location, name, size)
         for name, location, size, *_ in json.loads(files or "[]")
-        if is_url(location) or os.path.exists(location)  # noqa: PTH110 (Path's raises if denied)
+        if is_url(location) or _is_there(location)
     ]
+
+
+def _is_there(location: str) -> bool:
+    file = file_at(location)
+    outer = file.archive if isinstance(file, Member) else file
+    return os.path.exists(str(outer))  # noqa: PTH110 (Path's raises if denied)
 
 
 def _as_sacct(records: list[JobRecord]) -> str:

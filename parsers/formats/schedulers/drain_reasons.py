@@ -11,6 +11,7 @@ from gpu_forensics.parsers.formats.nvidia.xids import describe_xid
 _NAMED, _LOST, _NOTE = 0.85, 0.9, 0.3  # a reason is second-hand, so the kernel's own line wins
 _XID = re.compile(r"(?i)(?<![a-z])xid(?: \(PCI:[\w:.]+\))?(?:[ _]errors?)?[\W_]{0,3}(\d{1,3})\b")
 _PLANNED = re.compile(r"(?i)maint|upgrad|updat|install|reserv|benchmark|reboot (?:asap|req|iss)")
+_BROKE = re.compile(r"(?i)f[ae]ll(?:en)? off|fail|error|uncorrect|lost|missing")
 _UNREACHABLE = re.compile(r"(?i)not responding|unexpectedly re")  # sinfo -R cuts at 20 letters
 _BAD = r"(?:down|err|fail|flap|inactive|degraded|fault)"
 _FAULTS = [
@@ -55,7 +56,8 @@ def meaning_of_reason(reason: str, is_down: bool) -> Meaning:
         xid = describe_xid(int(code[1]))
         if xid.kind == "hardware" and xid.fault:
             return Meaning(xid.fault, min(xid.strength, _NAMED), f"{done} for Xid {code[1]}")
-    for pattern, fault, words in () if _PLANNED.search(reason) else _FAULTS:
+    is_only_work = _PLANNED.search(reason) and not _BROKE.search(reason)  # "IB down for upgrade"
+    for pattern, fault, words in () if is_only_work else _FAULTS:
         if pattern.search(reason[:300]):
             return Meaning(fault, _NAMED, f"{done} for {words}")
     done += f' with the reason "{reason[:120]}"' if reason else ""

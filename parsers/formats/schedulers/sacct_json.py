@@ -29,6 +29,8 @@ def _read(documents: list[Any], file: Reading) -> bool:
         quote = file.text.quote(line, _state(job))
         record = _record(job, _job_id(job), quote, ranges)
         record.account, record.user = job.get("account") or None, job.get("user") or None
+        paths = (job.get(f"{stream}_expanded") for stream in ("stdout", "stderr"))
+        record.outputs = sorted({path for path in paths if isinstance(path, str) and path})
         allocated = job.get("tres", {}).get("allocated", [])
         record.gpus = next((int(t["count"]) for t in allocated if t.get("name") == "gpu"), None)
         record.steps = [

@@ -148,3 +148,20 @@ def test_a_log_that_just_stops_is_only_a_possible_failure(tmp_path):
     assert [row["is_confirmed"] for row in report["causes"]] == [True, False]
     assert "1 only fell silent" in render_fleet(report)
     assert "1 possible failure" in render_fleet(report)
+
+
+def test_jobs_that_only_sacct_calls_failed_are_grouped_by_their_unknown_line(tmp_path):
+    errors = {1: "ERROR volume token was revoked", 2: "ERROR no seat of the licence is free"}
+    errors[3] = errors[1]
+    logs = {f"slurm-10{job}.out": [*steps(5), line] for job, line in errors.items()}
+    accounts = {101: "vision", 102: "vision", 103: "speech"}
+    rows = [f"{job}|{account}|FAILED|1:0" for job, account in accounts.items()]
+    logs["sacct.txt"] = ["JobID|Account|State|ExitCode", *rows]
+    scan(write(tmp_path / "logs", logs), tmp_path / "store")
+    causes = fleet_report(tmp_path / "store", Period(), {})["causes"]
+    assert sorted(sorted(row["jobs"]) for row in causes) == [["101", "103"], ["102"]]
+
+
+def test_a_hardware_cause_lists_the_accused_hosts(tmp_path):
+    runs = [day(n, "gpu_memory", "ecc", hosts=[h], host=h) for n, h in enumerate("aab")]
+    assert "On:    a (2), b (1)" in render_fleet(report_of(tmp_path, runs))

@@ -165,3 +165,25 @@ def test_patterns(tmp_path, pattern, expected):
 def test_unknown_placeholder_is_refused(tmp_path):
     with pytest.raises(InputError, match="placeholder"):
         discover_by_pattern(Tree(str(tmp_path)), "{id}.log", {})
+
+
+def on_day(day):
+    return [f"2026-11-{day:02} 10:00:0{n} {line}" for n, line in enumerate(LOG)]
+
+
+@pytest.mark.parametrize("other", ["train.log", "experiment/train.log"])
+def test_a_run_of_another_day_is_not_the_job_beside_it(tmp_path, other):
+    write(tmp_path, {"old/lm.410101.o": on_day(3), f"old/{other}": on_day(11)})
+    assert sorted(jobs(discover(Tree(str(tmp_path)), {})).values()) == [1, 1]
+
+
+def test_the_root_may_be_one_jobs_folder(tmp_path):
+    ranks = {f"logs/n1/none_ab12cd34/attempt_0/{rank}/stderr.log": LOG for rank in range(2)}
+    write(tmp_path, {"slurm-7.out": LOG, **ranks})
+    assert jobs(discover(Tree(str(tmp_path)), {})) == {"7": 3}
+
+
+def test_auto_gives_a_patterns_job_its_other_stream(tmp_path):
+    write(tmp_path, {"lm.410102.o": LOG, "lm.410102.e": OOM_RUN})
+    found = discover_by_pattern(Tree(str(tmp_path)), ["%x.%j.o", "typo/*", "auto"], {})
+    assert (jobs(found), found.idle_patterns) == ({"410102": 2}, ["typo/*"])

@@ -273,3 +273,14 @@ def test_store_of_format_1_opens_and_takes_more_jobs(root, store, tmp_path):
     pd.testing.assert_frame_equal(kept[before.columns], before, check_dtype=False)
     every = duckdb.sql(f"SELECT * FROM '{store}/jobs/*.parquet'").df()
     assert every.dropna(subset="fingerprint")["job_id"].tolist() == ["101"]
+
+
+def test_sacct_json_names_a_jobs_output(tmp_path, store):
+    fixture = Path(__file__).parents[2] / "fixtures/sacct-json/requeued.json"
+    document = json.loads(fixture.read_text("utf-8"))
+    for job in document["jobs"]:
+        job["stdout_expanded"] = "/home/kim/first.log"
+    files = {"first.log": steps(5), "sacct.json": [json.dumps(document)]}
+    scan(write(tmp_path / "logs", files), store)
+    paths = by_id(store, "path")
+    assert paths[str(document["jobs"][0]["job_id"])].endswith("first")

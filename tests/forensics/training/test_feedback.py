@@ -179,3 +179,12 @@ def test_train_reads_the_incidents_in_the_store(store, tmp_path):
     command = ["train", "--store", str(store), "-o", str(tmp_path / "model")]
     with pytest.raises(InputError, match="1 usable incident"):
         CliRunner().invoke(app, command, catch_exceptions=False)
+
+
+def test_a_job_in_an_archive_is_scanned_once_and_can_be_labelled(tmp_path):
+    write(tmp_path / "plain", {f"slurm-{job}.out": lines for job, lines in LOGS.items()})
+    shutil.make_archive(str(tmp_path / "logs" / "old"), "zip", tmp_path / "plain")
+    scan(tmp_path / "logs", tmp_path / "store")
+    assert scan(tmp_path / "logs", tmp_path / "store").examined == 0
+    label("--store", tmp_path / "store", "--job", min(LOGS), "--fault", "storage")
+    assert labels(tmp_path / "store" / "incidents") == [("storage", [])]

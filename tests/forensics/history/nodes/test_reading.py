@@ -8,6 +8,7 @@ from gpu_forensics import InputError
 from gpu_forensics.history.nodes.events import DAY_ZERO
 from gpu_forensics.history.nodes.reading import read_events
 from gpu_forensics.history.nodes.spells import spells_by_name
+from gpu_forensics.parsers.formats.schedulers.drain_reasons import is_planned
 
 SACCTMGR = [
     ("Cluster", "NodeName", "TimeStart", "TimeEnd", "State", "Reason", "User"),
@@ -155,3 +156,8 @@ def test_a_file_with_no_events_is_warned_of(tmp_path):
     log.write_text("[2025-03-01T10:00:00.000] launch task StepId=1.0\n")
     assert read_events([log], warnings.append) == []
     assert "slurmd.log: holds no drain" in warnings[0]
+
+
+def test_a_fault_that_asks_for_maintenance_is_no_planned_work():
+    assert not is_planned("GPU fell off the bus - needs maintenance")
+    assert is_planned("IB down for firmware upgrade")

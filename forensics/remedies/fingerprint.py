@@ -22,7 +22,7 @@ _OF_A_FULL_HEAP = tuple(
     f"cuda.oom.{name}" for name in ("too_large", "fragmented", "huge_request", "growth", "late")
 )
 # These strike wherever the program happens to be, in words that vary with the state of the host.
-_ANYWHERE = ("gpu_oom", "host_oom", "cuda_error", "process_crash", "storage", "net_setup")
+_ANYWHERE = ("gpu_oom", "cuda_error", "process_crash", "storage", "net_setup")
 
 
 def fingerprint_of(situation: Situation, remedy: Remedy) -> str | None:
@@ -33,6 +33,8 @@ def fingerprint_of(situation: Situation, remedy: Remedy) -> str | None:
     if fault == "unknown" and situation.launch.has_failed:
         logged = (each for each in situation.errors[:1] if each.row)  # no scheduler's record
         parts += (_words(each.wording.partition("\n")[0], situation) for each in logged)
+    elif fault == "host_oom":  # data that does not fit, or memory that grew with the steps
+        parts.append("trained" if situation.step else "")
     elif fault == "unknown":  # all that is known of it is where it fell silent
         parts += (_words(proof.quote.text, situation) for proof in situation.best.proofs[:1])
     elif error and family_of(fault) in ("job", "site", "host", "network") and error.row:
@@ -45,12 +47,16 @@ def fingerprint_of(situation: Situation, remedy: Remedy) -> str | None:
 def _of_an_exception(error: Error, situation: Situation) -> Iterator[str]:
     message = _words(error.message, situation)
     yield from ((error.type or "").rpartition(".")[2], message)
-    for name in _FILE.findall(error.message):  # val_2010.csv is not train_2010.csv
-        yield _words(name.replace("_", " ").replace("-", " "), situation)
+    yield from (_of_a_file(name, situation) for name in _FILE.findall(error.message))
     if frame := error.own_frame:
-        yield from (_words(basename(frame.file), situation), frame.function)
+        yield from (_of_a_file(basename(frame.file), situation), frame.function)
         if len(message.split()) <= _TERSE and "'" not in error.message:
             yield _words(frame.code, situation)
+
+
+def _of_a_file(name: str, situation: Situation) -> str:
+    """Keeps the words beside a number: val_2010.csv is not train_2010.csv."""
+    return _words(re.sub("[_.-]", " ", name), situation)
 
 
 def _words(text: str, situation: Situation) -> str:

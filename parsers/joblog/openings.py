@@ -29,6 +29,7 @@ _ENDING = re.compile(
 class _Sighting:
     times: int = 0
     last_line: int = 0
+    is_an_ending: bool = False  # the ending looks like this too, so it shows no new start
 
 
 class Openings:
@@ -61,8 +62,8 @@ class Openings:
         """True if the same writer printed this as it started, and has just ended."""
         key = opener, origin.outer, origin.rank, origin.local_rank
         seen = self._seen.setdefault(key, _Sighting())
-        is_the_ending = seen.last_line == self._ended  # which each rank may repeat
-        if self._ended and seen.times and line - self._ended <= _SOON and not is_the_ending:
+        seen.is_an_ending |= seen.last_line == self._ended
+        if self._ended and seen.times and line - self._ended <= _SOON and not seen.is_an_ending:
             length = self._ended - self._began
             was_early = length >= _LONG_ENOUGH and seen.last_line - self._began < length / 2
             is_first_line = line - self._ended <= _AT_ONCE and opener in (self._openers or [])[:1]

@@ -107,7 +107,7 @@
 - cause: cuda.oom.optimizer
   title: The optimizer's state does not fit
   faults: [gpu_oom]
-  frames: 'torch/optim/\w+\.py.*, in (?:_init_group|_multi_tensor_\w+|_single_tensor_\w+)$|, in initialize_optimizer_states$'
+  frames: 'torch/optim/\w+\.py.*, in (?:_init_group|_multi_tensor_\w+|_single_tensor_\w+)$|, in (?:initialize_optimizer_states|_setup_for_real_optimizer|_configure_zero_optimizer)$'
   priority: 2
   kind: fix_code
   says: It failed in the optimizer, whose state grows with the model and not with the batch.

@@ -107,6 +107,7 @@ def test_other_failures_have_other_fingerprints(tmp_path):
     errors = ["KeyError: 'labels'", "KeyError: 'image'", "ValueError: 'labels'", OOM, ECC]
     names = [fingerprint(tmp_path, error) for error in errors]
     names.append(fingerprint(tmp_path, errors[0], script="other.py"))
+    names += (fingerprint(tmp_path, errors[0], script=f"{kind}_t5.py") for kind in ("soft", "hard"))
     assert len(set(names)) == len(names)
 
 

@@ -29,7 +29,7 @@ def test_losses_are_progress(tmp_path):
 
 
 def test_what_each_rank_logs_after_the_result_begins_no_launch(tmp_path):
-    verdict = run(tmp_path, [*EPOCHS, SUCCESS, *[mllog("epoch_stop", epoch_num=24)] * 8])
+    verdict = run(tmp_path, [*EPOCHS, SUCCESS, *[mllog("status", "success")] * 8])
     assert [attempt.outcome for attempt in verdict.attempts] == ["healthy"]
 
 

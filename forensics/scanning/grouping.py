@@ -135,7 +135,7 @@ class _Grouping:
         if (
             len(sure) != 2
             or "*" not in sure[1].path
-            or not may_be_at_one_time(*map(self._clues, sure))
+            or not may_be_at_one_time(self._clues(sure[0]), self._clues(sure[1]))
         ):
             return runs
         is_deeper = sure[1].path.count("/") > sure[0].path.count("/")

@@ -84,6 +84,7 @@ class Trace:
     gpu: Gpu = field(default_factory=Gpu)
     where: str | None = None  # the line of user code at which it stood
     traffic_ended: float | None = None
+    is_host_timed: bool = False  # its times are those of calls that only queued work for a GPU
 
 
 def _no_times() -> Floats:

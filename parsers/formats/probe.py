@@ -154,6 +154,7 @@ def _trace(file: str, meta: Any, ops: Any, heartbeat: float) -> Trace:
         _gpu(meta.get("gpu")),
     )
     trace.last_time = heartbeat
+    trace.is_host_timed = "nccl" in str(meta.get("backend")).lower()
     trace.where = user_frame(map(tuple, (meta.get("stack") or {}).get("frames", [])))
     # The file of a running job always has an operation in flight, so only a long wait is a stall.
     patience = max(

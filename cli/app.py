@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gpu_forensics.cli import history, learning, on_node, post_mortem
+from gpu_forensics.cli import history, learning, on_node, post_mortem, watching
 from gpu_forensics.cli.terminal import tell
 from gpu_forensics.parsers.io.errors import InputError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(post_mortem.diagnose)
 app.command()(post_mortem.features)
+app.command()(watching.watch)
 app.command()(on_node.collect)
 app.command()(history.scan)
 app.command()(history.fleet)

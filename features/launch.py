@@ -2,8 +2,10 @@
 
 from functools import cached_property
 
+from gpu_forensics.features.liveness import Liveness, Present, find_liveness
 from gpu_forensics.features.logs.lines import OpenLine, Tail, find_open_lines, find_tails
 from gpu_forensics.features.logs.phase import find_phase
+from gpu_forensics.features.logs.sign_off import find_sign_off
 from gpu_forensics.features.logs.slowdown import Slowdown, find_slowdown
 from gpu_forensics.features.logs.survival import WAITING
 from gpu_forensics.features.logs.timeline import Timeline
@@ -25,7 +27,11 @@ _MOST_TAILS = 32
 
 class Launch:
     def __init__(
-        self, attempt: Attempt, evidence: Evidence, baseline: "Launch | None" = None
+        self,
+        attempt: Attempt,
+        evidence: Evidence,
+        baseline: "Launch | None" = None,
+        present: Present | None = None,
     ) -> None:
         self.baseline = baseline
         self.attempt = attempt
@@ -33,6 +39,7 @@ class Launch:
         self.unread = [file.name for file in evidence.files if file.format == "unreadable"]
         self.not_understood = {file.name for file in evidence.files if file.format == UNKNOWN}
         self.timeline = Timeline(attempt)
+        self._present, self._zone = present, evidence.bounds.zone
         self._groups = evidence.node.groups
         self._hosts: dict[str, Process] = {}
         self.node = NodeView(self.timeline, evidence.node, evidence.bounds, self._hosts)
@@ -40,6 +47,25 @@ class Launch:
     @cached_property
     def topology(self) -> Topology:
         return Topology(self._groups, self.timeline)
+
+    @cached_property
+    def liveness(self) -> Liveness:
+        found = find_liveness(self.timeline, self._present, self._zone)
+        is_open = found.state in ("running", "stalled")
+        # A line such as "done" may end only a stage, so a watch waits for the silence after it.
+        is_awaited = found.state == "running" and found.is_alive
+        has_probes = any(trace.ending == "none" for trace in self.traces.values())
+        if is_open and not (is_awaited or has_probes) and self._sign_off:
+            return Liveness("ended")
+        return found
+
+    @cached_property
+    def _sign_off(self) -> Row | None:
+        return find_sign_off(self.timeline, self.not_understood)
+
+    @property
+    def sign_off(self) -> Row | None:
+        return None if self.liveness.state in ("running", "stalled") else self._sign_off
 
     @cached_property
     def has_failed(self) -> bool:
@@ -94,7 +120,11 @@ class Launch:
 
     @cached_property
     def slowdown(self) -> Slowdown | None:
-        return find_slowdown(self.timeline.course.rows)
+        found, last = find_slowdown(self.timeline.course.rows), self.timeline.course.last
+        seen = self.liveness.watched and self.liveness.watched.slowdown
+        if seen and last and not (found and found.is_lasting):
+            return Slowdown(found.onset if found else last, *seen, is_lasting=True)
+        return found
 
     @cached_property
     def pace(self) -> Pace | None:
@@ -115,7 +145,10 @@ class Launch:
     @cached_property
     def hung(self) -> bool:
         timeline = self.timeline
+        if self.liveness.hangs:
+            return True
         is_stalled = any(trace.is_stalled for trace in self.traces.values())
+        is_stalled &= not self.liveness.watched  # a watch knows the run's pauses better
         if (
             self.traces
             and not timeline.course.finish
@@ -165,6 +198,16 @@ class Launch:
         return self._hosts.setdefault(name, Process(host=name, shared=True))
 
 
-def launches_of(evidence: Evidence, good_run: Evidence | None = None) -> list[Launch]:
+def launches_of(
+    evidence: Evidence, good_run: Evidence | None = None, present: Present | None = None
+) -> list[Launch]:
+    """Only a job's last launch can still be under way."""
     baseline = Launch(good_run.attempts[-1], good_run) if good_run else None
-    return [Launch(attempt, evidence, baseline) for attempt in evidence.attempts]
+    lasts = list({attempt.job: attempt for attempt in evidence.attempts}.values())
+    launches = [
+        Launch(attempt, evidence, baseline, present if attempt in lasts else None)
+        for attempt in evidence.attempts
+    ]
+    for launch in launches if present and present.watched else ():
+        launch.attempt.is_wanted = launch.liveness.is_alive  # and not an old job beside it
+    return launches

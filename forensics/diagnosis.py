@@ -1,6 +1,7 @@
 """The post-mortem of one run."""
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from gpu_forensics.features.launch import launches_of
+from gpu_forensics.features.liveness import Present
 from gpu_forensics.features.vectors.candidates import build_vectors
 from gpu_forensics.models.boosters.library import ModelError
 from gpu_forensics.models.model import Model
@@ -52,6 +54,7 @@ class Inquiry:
     baseline: PathLike | None = None
     on_progress: OnProgress | None = None
     explain: bool = False
+    present: Present | None = None  # default: now, with the files' own times
 
 
 def diagnose(
@@ -108,7 +111,10 @@ def investigate(
             if inquiry.baseline
             else None
         )
-        launches = [judge(each, trained, engine) for each in launches_of(evidence, good_run)]
+        present = inquiry.present or Present(time.time(), max(each.modified for each in found))
+        launches = [
+            judge(each, trained, engine) for each in launches_of(evidence, good_run, present)
+        ]
         judged = decide(launches)[0]
         changes = changes_since_baseline(judged.launch, sources, good_sources)
         verdict = assemble(evidence.files, launches, inquiry.explain, causes, changes)

@@ -176,6 +176,10 @@ class Verdict(_Record):
     )
     error: Error | None = Field(default=None, description="The deepest one.")
     restart: Restart | None = Field(default=None, description="Whether to start it again as it is.")
+    state: Literal["running", "stalled", "ended"] | None = Field(
+        default=None,
+        description="Of the job, when it was diagnosed. Null if the files cannot tell.",
+    )
     changes: list[Change] = Field(default=[], description="Since the run given as the baseline.")
     hypotheses: list[Explanation] = Field(
         default=[],

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.liveness import State
 from gpu_forensics.features.logs.errors import Error
+from gpu_forensics.parsers.evidence.faults import family_of
 from gpu_forensics.parsers.evidence.node import Quote
 from gpu_forensics.parsers.evidence.rows import Attempt, ParsedFile
 from gpu_forensics.parsers.text.quoting import mask_secrets
@@ -92,12 +94,27 @@ def assemble(
         fingerprint=fingerprint_of(situation, remedy),
         error=shown_error(situation.error) if situation.error else None,
         restart=advise_restart(situation, remedy, actions[0], site_causes),
+        state=_state(last),
         changes=list(changes),
         hypotheses=explaining.explanations(judged) if explain else [],
     )
     # Quotes stop short of secrets, but a note or a problem may repeat some other part of a line.
     return Verdict.model_validate(
         map_texts(verdict.to_dict(), without_secrets, ("file", "files", "text", "cause"))
+    )
+
+
+def _state(last: Judged) -> State | None:
+    """Errors that no sign of life follows are the end, though no launcher confirms it."""
+    launch = last.launch
+    if launch.liveness.state or not launch.node.has_job:
+        return launch.liveness.state
+    if family_of(last.best.fault) == "hang" and not launch.timeline.echoes:
+        return "stalled"  # by dumps or stacks, as it was when they were taken
+    return (
+        "ended"
+        if (last.outcome == "healthy" and launch.attempt.outputs) or launch.has_failed
+        else None
     )
 
 

@@ -31,7 +31,8 @@ def what_is_missing(situation: Situation, remedy: Remedy) -> list[str]:
     launch, best = situation.launch, situation.best
     if best.fault == "none" and launch.pace and not (launch.baseline and launch.baseline.pace):
         return ["A run that was slow from its first step looks healthy; --baseline would show it."]
-    if best.fault == "none" or family_of(best.fault) == "stop":
+    is_running = best.fault == "unknown" and launch.liveness.state == "running"
+    if best.fault == "none" or family_of(best.fault) == "stop" or is_running:
         return []
     if (
         best.fault == "unknown"

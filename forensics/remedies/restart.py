@@ -73,6 +73,8 @@ def _nothing_to_restart(situation: Situation) -> str | None:
         return "Nothing failed." if fault == "none" else "It finished."
     if situation.is_queued_again:
         return "The scheduler has queued it again."
+    if launch.liveness.state == "running" and not launch.has_failed:
+        return "It is still running."
     if fault == "cancelled":
         return "It was stopped from outside, and that may have been meant."
     if not launch.has_failed and (fault == "unknown" or family_of(fault) == "slow"):

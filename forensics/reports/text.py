@@ -30,6 +30,8 @@ _NEGLIGIBLE = 0.005
 def render_text(verdict: Verdict, colour: bool = False) -> str:
     status = f"{verdict.outcome.upper()}  {fault_and_cause(verdict)}"
     status += f"  confidence {verdict.confidence:.2f}"
+    if verdict.state in ("running", "stalled"):
+        status += f"  ({verdict.state})"
     if colour:
         status = f"\x1b[{_COLOURS.get(verdict.outcome, '1')}m{status}\x1b[0m"
     why = _cite(verdict.evidence[0]) if verdict.evidence else "no line in these files shows a fault"

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.logs.order import earliest, precedes
-from gpu_forensics.features.logs.sign_off import find_sign_off
 from gpu_forensics.features.pace.coverage import why_not_compared
 from gpu_forensics.parsers.evidence.rows import Row
 from gpu_forensics.rules.hypothesis import (
@@ -17,6 +16,7 @@ from gpu_forensics.rules.hypothesis import (
     Proof,
     weight_of,
 )
+from gpu_forensics.rules.phrases import duration
 
 _ONLY_PLACES = {"collected-host", "slurm-topology", "ibnetdiscover", "host-topology"}
 _SURE_CAUSE = 0.6
@@ -81,7 +81,7 @@ def terminated(launch: Launch) -> Iterator[Hypothesis]:
 
 def finished(launch: Launch) -> Iterator[Hypothesis]:
     timeline = launch.timeline
-    if finish := timeline.course.finish or find_sign_off(timeline, launch.not_understood):
+    if finish := timeline.course.finish or launch.sign_off:
         cue = "finish.stated" if timeline.course.finish else "finish.sign_off"
         yield from finished_at(launch, finish, "finished", {cue: 1})
 
@@ -166,7 +166,7 @@ def cannot_tell(launch: Launch) -> Iterator[Hypothesis]:
         says = "failed, but the files hold only the echoes of a cause that is not in them"
         proofs = [Proof(first.quote, "the first sign of failure")]
     else:
-        says = f"cannot be judged{_why_not(launch)}"
+        says = _under_way(launch) or f"cannot be judged{_why_not(launch)}"
         last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
         note = "the last step" if timeline.course.last else "the last sign of life"
         proofs = [Proof(last.quote, note)] if last else []
@@ -175,6 +175,13 @@ def cannot_tell(launch: Launch) -> Iterator[Hypothesis]:
         "silence.in_mid_run": not launch.has_failed and timeline.course.has_steps_left,
     }
     yield Hypothesis("cannot_tell", "unknown", UNCLEAR, cues, says, tuple(proofs))
+
+
+def _under_way(launch: Launch) -> str | None:
+    state, idle = launch.liveness.state, launch.liveness.idle
+    if state == "stalled" and idle:
+        return f"has logged no step for {duration(idle)}; it hangs, or was killed without a word"
+    return "is running" if state == "running" else None
 
 
 def _why_not(launch: Launch) -> str:

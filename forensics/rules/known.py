@@ -14,6 +14,7 @@ from gpu_forensics.rules.hypothesis import Hypothesis, Symptom
 from gpu_forensics.rules.kernel_waits import kernel_waits
 from gpu_forensics.rules.leads import unknown_nccl_error
 from gpu_forensics.rules.slow import slow
+from gpu_forensics.rules.stall import stall
 from gpu_forensics.rules.stragglers import reported_stragglers
 
 RULES: tuple[Callable[[Launch], Iterator[Hypothesis]], ...] = (
@@ -23,6 +24,7 @@ RULES: tuple[Callable[[Launch], Iterator[Hypothesis]], ...] = (
     network.unreachable,
     network.vanished,
     hang,
+    stall,
     kernel_waits,
     live_reports.ras_report,
     live_reports.stacks,

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Literal, Protocol
 
@@ -24,6 +24,7 @@ class Source:
     path: Openable | None  # None for standard input
     size: int = 0
     problem: str | None = None
+    modified: float = field(default=0, kw_only=True)
 
 
 def find_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
@@ -73,7 +74,7 @@ def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]
             if stat.S_ISDIR(status.st_mode):
                 pending += _children(path)
             elif stat.S_ISREG(status.st_mode) or path == top:  # a named pipe only on request
-                yield Source(name, path, status.st_size)
+                yield Source(name, path, status.st_size, modified=status.st_mtime)
             else:
                 yield Source(name, path, problem="not a regular file")
         except OSError as error:

@@ -75,6 +75,21 @@
   do: Get the log of {peer|the other host or rank}, which closed its connections first, and diagnose again with it. These lines are only the echoes of its failure.
   source: https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html
   examples: ["n1:41:41 [0] misc/socket.cc:50 NCCL WARN socketProgress: Connection closed by remote peer node2<46776>"]
+- cause: unknown.running
+  title: The job is still running
+  faults: [unknown]
+  when: still_runs
+  priority: -39
+  do: Let it run. `gpu-forensics watch` follows it, and gives the verdict if it stalls or ends.
+  source: https://slurm.schedmd.com/squeue.html
+- cause: unknown.fell_silent
+  title: The job fell silent within the last day
+  faults: [unknown]
+  when: fell_silent_lately
+  priority: -41
+  do: If the scheduler still lists it, it hangs, so run `gpu-forensics collect --hung -o DIR` on each of its hosts before you cancel it, and diagnose DIR too. If not, ask the scheduler how it ended.
+  command: {slurm: "sacct -j {job_id} -o JobID,State,ExitCode,End", pbs: "qstat -fx {job_id}", lsf: "bhist -l -n 0 {job_id}"}
+  source: https://slurm.schedmd.com/sacct.html
 - cause: unknown.log_stops
   title: The log just stops
   faults: [unknown]

@@ -67,6 +67,16 @@
   otherwise: Find what kept the awaited ranks from the collective, such as I/O on their host or a branch that only they take. Their stacks show which, so take them with py-spy the next time that it hangs.
   do: Find what kept rank {rank} from the collective, such as a branch that only it takes, its data loader or I/O. Its stack shows which, so take it with py-spy the next time that it hangs.
   source: https://github.com/benfred/py-spy/blob/master/README.md
+- cause: hang.under_way
+  title: The job hangs now, and its files name no rank
+  faults: [hang_not_entered, hang_inconsistent]
+  when: hangs_now
+  priority: 0
+  kind: investigate
+  restart: "yes"
+  do: While it still hangs, save every rank's stack on each of its hosts, and diagnose those too; they show who is missing. Then cancel the job.
+  command: gpu-forensics collect --hung -o collected
+  source: https://github.com/benfred/py-spy/blob/master/README.md
 - cause: hang.no_culprit
   title: A hang whose files name no rank
   faults: [hang_not_entered, hang_inconsistent]

@@ -110,5 +110,17 @@ def with_no_failure(situation: Situation) -> Facts | None:
     return _holds(situation.launch.attempt.outputs and not situation.launch.has_failed)
 
 
+def still_runs(situation: Situation) -> Facts | None:
+    return _holds(situation.launch.liveness.state == "running" and not situation.launch.has_failed)
+
+
+def fell_silent_lately(situation: Situation) -> Facts | None:
+    return _holds(situation.launch.liveness.state == "stalled" and not situation.launch.has_failed)
+
+
+def hangs_now(situation: Situation) -> Facts | None:
+    return _holds(situation.launch.liveness.hangs and situation.best.blame == "unclear")
+
+
 def stopped_by_a_signal(situation: Situation) -> Facts | None:
     return _holds(situation.best.topic == "signal")

@@ -52,6 +52,7 @@ benchmark: $(VENV)/dev
 	$(BIN)/python benchmarks/profiler_traces.py
 	$(BIN)/python benchmarks/scan.py
 	$(BIN)/python benchmarks/lemons.py
+	$(BIN)/python benchmarks/watching.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -64,7 +64,7 @@ class Command:
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
     """The verdict goes to the address that was given, and to no other."""
 
-    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: object) -> None:
         return None
 
 

@@ -7,9 +7,9 @@ from gpu_forensics.parsers.evidence.rows import Progress
 
 LEAST_PATIENCE = 40.0  # seconds
 _PATIENCE_IN_A_PAUSE = 900.0
-_PATIENCE_AT_THE_START = 1800.0
+_PATIENCE_AT_THE_START = 3600.0  # to compile, and then for a log that has every 500th step
 _LONGEST_PAUSES, _USUAL_GAPS = 3, 10
-_ENOUGH_GAPS = 4
+_ENOUGH_GAPS = 2
 _ROUND_STEP = 100
 _SLOWER, _LASTING_SAMPLES, _NOTICEABLE_SECONDS = 1.2, 8, 60.0
 
@@ -40,14 +40,14 @@ class Pace:
         place = (row.phase, row.epoch, row.step, row.total) if row.step is not None else row.text
         if place == self._place:
             return False
-        self._place = place
+        self._place, was_pausing = place, self._is_pausing and now == self._last_progress
         self.note_progress(now)
         roundness = _roundness(row.step or 0)
         is_at_an_end = bool(row.total and (row.step or 0) >= 0.98 * row.total - 1)
         # Checkpoints and evaluations come at round steps, and one of each kind teaches its pause.
         is_at_a_mark = roundness >= _ROUND_STEP and roundness > self._roundest
         self._roundest = max(self._roundest, roundness)
-        self._is_pausing = row.phase != "training" or is_at_an_end or is_at_a_mark
+        self._is_pausing = was_pausing or row.phase != "training" or is_at_an_end or is_at_a_mark
         return True
 
     def note_progress(self, now: float) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +37,10 @@ def skim(text: bytes, catalogue: Catalogue) -> Skimmed:
     block = as_block(text)
     lines = np.arange(len(block))
     searches = (steps_in(block, own) for own in (lines[-_LAST_LINES:], lines[:-_LAST_LINES]))
-    step = next((row for search in searches for row in search), None)
-    after = step.line + 1 if step else 0
+    lasts = next(filter(None, (list(islice(search, 3)) for search in searches)), [])
+    # Many programs log a loss on a line of its own, after the line with the step's number.
+    step = max(lasts, key=lambda row: row.step is not None, default=None)
+    after = lasts[0].line + 1 if lasts else 0
     ends = list(_endings(block, catalogue))
     is_last_step = bool(step and step.total and step.step == step.total)
     words = map(block.line, range(after, len(block))[-_ANNOUNCING_LINES:])

@@ -46,7 +46,7 @@ def test_slow_steps_get_more_patience(job):
 
 def test_start_up_may_be_silent_for_long(job):
     job.say("building the model\n")
-    assert (job.stalls_in(900), job.stalls_in(3600)) == (False, True)
+    assert (job.stalls_in(900), job.stalls_in(4000)) == (False, True)
 
 
 def test_an_announced_pause_is_waited_for_and_then_learnt(job):

@@ -2,9 +2,9 @@
 call stalled.
 
 Of each job, the last launch in the log with the most dated steps is replayed, if it has 10 and they
-are half of its steps. A line with no date arrives with the one before it. The watcher's clock is simulated,
-and looks at the default interval. A silence counts unless a diagnosis finds the job ended.
-Of a scan's store, the jobs that it calls healthy are replayed.
+are half of its steps. A line with no date arrives with the one before it. The watcher's clock is
+simulated, and looks at the default interval. A silence counts unless a diagnosis finds the job
+ended. Of a scan's store, the jobs that it calls healthy are replayed.
 """
 
 import argparse

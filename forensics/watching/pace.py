@@ -10,7 +10,6 @@ _PATIENCE_IN_A_PAUSE = 900.0
 _PATIENCE_AT_THE_START = 3600.0  # to compile, and then for a log that has every 500th step
 _LONGEST_PAUSES, _USUAL_GAPS = 3, 10
 _ENOUGH_GAPS = 2
-_ROUND_STEP = 100
 _SLOWER, _LASTING_SAMPLES, _NOTICEABLE_SECONDS = 1.2, 8, 60.0
 
 
@@ -26,7 +25,7 @@ class Pace:
     def begin_launch(self, now: float) -> None:
         """The pauses that were learnt still hold, but a launch has to start up again."""
         self._last_progress = self._last_output = now
-        self._moves, self._roundest = 0, 0
+        self._moves = self._roundest = self._marked_step = 0
         self._place: object = None
         self._is_pausing = False
         self.slowing = Slowing(min(_NOTICEABLE_SECONDS, 2 * (self._stall_after or 60)))
@@ -45,8 +44,9 @@ class Pace:
         roundness = _roundness(row.step or 0)
         is_at_an_end = bool(row.total and (row.step or 0) >= 0.98 * row.total - 1)
         # Checkpoints and evaluations come at round steps, and one of each kind teaches its pause.
-        is_at_a_mark = roundness >= _ROUND_STEP and roundness > self._roundest
-        self._roundest = max(self._roundest, roundness)
+        if roundness > self._roundest:
+            self._roundest, self._marked_step = roundness, row.step or 0
+        is_at_a_mark = bool(roundness) and 0 <= (row.step or 0) - self._marked_step <= 1
         self._is_pausing = was_pausing or row.phase != "training" or is_at_an_end or is_at_a_mark
         return True
 

@@ -118,3 +118,14 @@ def test_what_the_command_collects_revises_the_verdict(tmp_path):
 def test_bad_requests(arguments, message):
     done = cli("watch", *arguments)
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_the_slack_example(tmp_path, webhook):
+    url, bodies = webhook
+    log = stale(tmp_path / "run", OOM_RUN)
+    (tmp_path / "url").write_text(f"{url}\n")
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "WEBHOOK_FILE": str(tmp_path / "url")}
+    example = Path(__file__).parents[2] / "examples/watch-slack.sh"
+    subprocess.run([example, log], env=environment, check=True, capture_output=True, timeout=120)
+    assert [(body["state"], body["fault"]) for body in bodies] == [("ended", "gpu_oom")]

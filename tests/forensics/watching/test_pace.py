@@ -49,6 +49,13 @@ def test_start_up_may_be_silent_for_long(job):
     assert (job.stalls_in(900), job.stalls_in(4000)) == (False, True)
 
 
+def test_the_first_round_step_may_bring_a_checkpoint_and_a_like_one_not(job):
+    job.train(100)
+    assert not job.stalls_in(600)
+    job.train(200)
+    assert job.stalls_in(50)
+
+
 def test_an_announced_pause_is_waited_for_and_then_learnt(job):
     job.train(12)
     job.say("saving checkpoint to /ckpt\n")

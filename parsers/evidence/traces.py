@@ -63,6 +63,7 @@ class Timings:
     stage: Floats | None = None
     is_compute: NDArray[np.bool_] | None = None
     lines: NDArray[np.int32] | None = None
+    is_start_queued: bool = False  # `start` is the host's, though `duration` is the GPU's
 
 
 @dataclass(slots=True)

@@ -231,9 +231,12 @@ class _Dump:
                 e | {"collective_seq_id": _seq(e), "process_group": (_group(e),)} for e in entries
             ]
         start = np.array([e.get("time_created_ns") or 0 for e in entries], np.int64)
-        end = np.array([e.get("time_discovered_completed_ns") or 0 for e in entries], np.int64)
-        duration = np.where(end > 0, (end - start) / 1e9, np.nan)
-        if entries and entries[0].get("duration_ms"):
+        if self._is_gloo:
+            end = np.array([e.get("time_discovered_completed_ns") or 0 for e in entries], np.int64)
+            duration = np.where(end > 0, (end - start) / 1e9, np.nan)
+        elif len(entries) < len(self._entries):  # a wait in a receive would pass for slow work
+            duration = np.full(len(entries), np.nan)
+        else:  # NCCL's other times are the host's, and the watchdog's polls
             duration = np.array([e.get("duration_ms") or np.nan for e in entries]) / 1e3
         ops = Names.of([e["profiling_name"] for e in entries])
         ops.names = list(map(operation_name, ops.names))
@@ -246,6 +249,7 @@ class _Dump:
             group=Names.of([e["process_group"][0] for e in entries]),
             seq=np.array([e["collective_seq_id"] for e in entries], float),
             size=np.array([_bytes(e) for e in entries], np.float32).astype(float, copy=False),
+            is_start_queued=not self._is_gloo,
         )
 
 

@@ -36,7 +36,8 @@ _NOT_THE_PROGRAMS = re.compile(r"NCCL|NVRM: |^\S+@\S+[$#] ")  # the last is a sh
 
 
 def find_sign_off(timeline: Timeline, not_understood: Collection[str]) -> Row | None:
-    if timeline.course.finish or timeline.stops:
+    finish = timeline.course.finish
+    if (finish and finish.line) or timeline.stops:  # the probes' clean exits have no line
         return None
     if shutdown := _clean_shutdown(timeline):
         return shutdown

@@ -6,13 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from gpu_forensics.features.logs.cost import is_missed
 from gpu_forensics.parsers.evidence.node import Floats
 from gpu_forensics.parsers.evidence.rows import Progress
 
 MIN_EFFECT = 1.1
+LASTING_EFFECT = 1.2
 _MIN_STEPS = 3
 _NOISE_FACTOR = 4
-_LASTING_EFFECT = 1.2
 _ENOUGH_ROWS = 8
 _MOST = 0.8
 _NOTICEABLE_SECONDS = 120
@@ -51,8 +52,16 @@ def find_slowdown(rows: list[Progress]) -> Slowdown | None:
             slow = seconds[onset:][seconds[onset:] > MIN_EFFECT * np.median(seconds[:onset])]
             if len(slow):
                 before, after = float(np.median(seconds[:onset])), float(np.median(slow))
-                return Slowdown(timed[onset][0], before, after, _is_lasting(timed, onset))
+                steps, share = _steps_from(timed, onset), len(slow) / (len(timed) - onset)
+                taken = steps * float(np.median(seconds[onset:]))
+                if is_missed(after - before, round(share * steps), steps, taken):
+                    return Slowdown(timed[onset][0], before, after, _is_lasting(timed, onset))
     return None
+
+
+def _steps_from(timed: list[tuple[Progress, float]], onset: int) -> int:
+    """A log may show only one step in many."""
+    return max(len(timed) - onset, (timed[-1][0].step or 0) - (timed[onset][0].step or 0))
 
 
 def _is_lasting(timed: list[tuple[Progress, float]], onset: int) -> bool:
@@ -62,10 +71,10 @@ def _is_lasting(timed: list[tuple[Progress, float]], onset: int) -> bool:
         return False
     usual, slow = np.median(before), np.median(after)
     is_even = np.mean(np.abs(before / usual - 1) < MIN_EFFECT - 1) >= _MOST
-    stays = np.mean(after > _LASTING_EFFECT * usual) >= _MOST
-    stays &= np.median(after[-_MIN_STEPS:]) > _LASTING_EFFECT * usual
-    steps = max(len(after), (last.step or 0) - (first.step or 0))
-    return bool(is_even and stays and steps * (slow - usual) >= _NOTICEABLE_SECONDS)
+    stays = np.mean(after > LASTING_EFFECT * usual) >= _MOST
+    stays &= np.median(after[-_MIN_STEPS:]) > LASTING_EFFECT * usual
+    lost = _steps_from(timed, onset) * (slow - usual)
+    return bool(is_even and stays and lost >= _NOTICEABLE_SECONDS)
 
 
 def _step_times(rows: list[Progress]) -> list[tuple[Progress, float]]:

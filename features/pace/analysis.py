@@ -4,7 +4,8 @@ import warnings
 
 import numpy as np
 
-from gpu_forensics.features.logs.slowdown import MIN_EFFECT, find_onset
+from gpu_forensics.features.logs.cost import is_missed
+from gpu_forensics.features.logs.slowdown import LASTING_EFFECT, MIN_EFFECT, find_onset
 from gpu_forensics.features.pace.from_arrivals import pace_from_arrivals
 from gpu_forensics.features.pace.from_durations import pace_from_durations
 from gpu_forensics.features.pace.from_profiles import pace_from_profiles
@@ -16,6 +17,7 @@ from gpu_forensics.features.pace.profiled_slowness import (
     starved,
 )
 from gpu_forensics.features.pace.profiles import Profiles
+from gpu_forensics.features.pace.queued import lacks_device_times
 from gpu_forensics.features.pace.slowness import Kind, Slowness
 from gpu_forensics.parsers.evidence.node import Floats
 from gpu_forensics.parsers.evidence.traces import TraceRows, Whole
@@ -27,14 +29,17 @@ _MIN_SLOW_STEPS, _MIN_SLOW_SHARE = 4, 0.12
 _STAGE_IMBALANCE = 1.25
 _TRANSFER_RISE = 1.5
 _CHECKPOINT_PERIOD = 5
+_PLAIN_STEPS, _PLAIN_SHARE = 8, 0.8
 
 
 def find_pace(rows: TraceRows) -> Pace | None:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", RuntimeWarning)  # all-blank slices are expected
-        traced = [trace.timings for trace in rows.traces if len(trace.timings.duration)]
+        traced = [trace for trace in rows.traces if len(trace.timings.duration)]
         pace = pace_from_durations(Operations.of(rows.tables)) if rows.tables else None
-        pace = pace or (pace_from_arrivals(Operations.of(traced)) if len(traced) > 1 else None)
+        if not pace and len(traced) > 1:
+            operations = Operations.of([trace.timings for trace in traced])
+            pace = pace_from_arrivals(operations, any(map(lacks_device_times, traced)))
         profiled = pace_from_profiles(rows.profiles) if rows.profiles else None
         # Profiles say more of a slowness, and the other records cover more steps.
         return profiled if profiled and (not pace or find_slowness(profiled, None)) else pace
@@ -49,11 +54,19 @@ def find_slowness(pace: Pace, baseline: Pace | None) -> Slowness | None:
         warnings.simplefilter("ignore", RuntimeWarning)
         if pace.profiles:
             return _in_profiles(pace, pace.profiles, steady, baseline)
-        return (
-            _straggler(pace, steady, baseline)
-            or _slow_for_all(pace, steady, baseline)
-            or _imbalance(pace, steady, baseline)
-        )
+        tests = (_longer_steps,) if pace.is_host_timed else (_straggler, _slow_for_all, _imbalance)
+        kinds = (test(pace, steady, baseline) for test in tests)
+        return next((found for found in kinds if found and _is_missed(pace, found, steady)), None)
+
+
+def _is_missed(pace: Pace, found: Slowness, steady: Whole) -> bool:
+    added, count = found.slow_seconds - found.usual_seconds, len(found.columns)
+    if found.kind == "straggler":  # a rank answers only for what it was seen to add
+        added = min(added, found.late_seconds + found.transfer_seconds)
+    since = steady[steady >= found.columns[0]]
+    # A few slow steps at the very end are not yet a habit.
+    steps = max(len(since), _PLAIN_STEPS)
+    return is_missed(added, count, steps, len(since) * _median(pace.seconds[since]))
 
 
 def _in_profiles(
@@ -89,7 +102,8 @@ def _against_healthy(
         found.healthy = healthy
     else:
         return found
-    if _median(pace.transfer[slow]) > _TRANSFER_RISE * usual_transfer:
+    is_comparable = not (baseline and baseline.is_host_timed)
+    if is_comparable and _median(pace.transfer[slow]) > _TRANSFER_RISE * usual_transfer:
         found.transfer_seconds = _median(pace.transfer[slow]) - usual_transfer
     return found
 
@@ -148,6 +162,21 @@ def _slow_for_all(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness 
         return found
     found.kind = "all_ranks"  # healthy runs drift, so with no culprit only a large rise counts
     return found if baseline or rise > 0.75 * found.usual_seconds else None
+
+
+def _longer_steps(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness | None:
+    """All that a host's times can show: steps that became plainly longer, and stayed so."""
+    seconds = pace.seconds[steady]
+    if baseline and _median(seconds) > MIN_EFFECT * _median(baseline.seconds):
+        return _against_healthy(pace, "all_ranks", steady, steady, baseline)
+    if (onset := find_onset(seconds)) is None:
+        return None
+    usual, later = _median(seconds[:onset]), steady[onset:]
+    is_slow = pace.seconds[later] > LASTING_EFFECT * usual
+    if len(later) < _PLAIN_STEPS or is_slow.mean() < _PLAIN_SHARE:
+        return None
+    slow = later[is_slow]
+    return Slowness("all_ranks", slow, usual, _median(pace.seconds[slow]), healthy=steady[:onset])
 
 
 def _imbalance(pace: Pace, steady: Whole, baseline: Pace | None) -> Slowness | None:

@@ -1,17 +1,28 @@
-"""What a set of profiler traces leaves open."""
+"""What the ranks' own records leave open."""
 
 import numpy as np
 
 from gpu_forensics.features.pace.profiles import Profiles
+from gpu_forensics.features.pace.queued import lacks_device_times
 from gpu_forensics.parsers.evidence.traces import TraceRows
 
 _LONG_WAIT = 0.2  # of a step
 
 
+def has_only_host_times(rows: TraceRows) -> bool:
+    """Whether dumps or probe files cannot compare the GPUs, and no other record does."""
+    is_compared = rows.tables or (rows.profiles and not _flaw_of_profiles(rows))
+    return not is_compared and any(map(lacks_device_times, rows.traces))
+
+
 def why_not_compared(rows: TraceRows) -> str | None:
-    """Why the traces cannot clear the job, where no other record of the ranks can."""
+    """Why profiler traces cannot clear the job, where no other record of the ranks can."""
     if not rows.profiles or rows.traces or rows.tables or rows.measurements:
         return None
+    return _flaw_of_profiles(rows)
+
+
+def _flaw_of_profiles(rows: TraceRows) -> str | None:
     profiles = Profiles(rows.profiles)
     if len(profiles.ranks) < 2:
         return _why_not_two(rows)

@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 
 from gpu_forensics.features.pace.pace import Operations, Pace, numbered, totals, within
+from gpu_forensics.features.pace.queued import even_out
 from gpu_forensics.features.pace.transfers import add_transfers
 from gpu_forensics.parsers.evidence.node import Floats, Quote
 from gpu_forensics.parsers.evidence.traces import Whole
@@ -18,7 +19,7 @@ _MIN_STEPS = 6
 _MAX_STEPS = 2000
 
 
-def pace_from_arrivals(ops: Operations) -> Pace | None:
+def pace_from_arrivals(ops: Operations, is_host_timed: bool = False) -> Pace | None:
     is_mark = ops.where_op(lambda name: name == "step" or name.startswith("phase:"))
     rows = np.flatnonzero(~is_mark & (ops.start > 0))
     if not len(rows):
@@ -31,6 +32,7 @@ def pace_from_arrivals(ops: Operations) -> Pace | None:
     is_measured = (
         np.isfinite(duration[is_collective]).mean() > 0.5 if is_collective.any() else False
     )
+    is_queued = is_host_timed or any(source.is_start_queued for source in ops.sources)
     if not is_measured:
         start = start - _clock_offsets(key, who, start)[who]
     end = np.where(
@@ -45,23 +47,33 @@ def pace_from_arrivals(ops: Operations) -> Pace | None:
         return None
     kept = (step >= 0) & is_collective
     shape = len(ranks), len(steps)
-    role = numbered(key, _roles(ops, rows, who)[who])
-    beyond = np.where(np.bincount(role)[role] > 1, gap - within(role, gap, 0.5), np.nan)
 
     def cite(row: int, _column: int) -> Quote:
         return ops.quote(int(rows[np.argmax(who == row)]))
 
-    excess = totals(who[kept], step[kept], beyond[kept], shape)
+    if is_host_timed:
+        excess = np.full(shape, np.nan)
+    elif is_queued:
+        waited = totals(who[kept], step[kept], duration[kept], shape)
+        untimed = totals(who[kept], step[kept], np.isnan(duration[kept]).astype(float), shape)
+        excess = _waited_less(np.where(untimed > 0, np.nan, waited), _roles(ops, rows, who))
+    else:
+        role = numbered(key, _roles(ops, rows, who)[who])
+        beyond = np.where(np.bincount(role)[role] > 1, gap - within(role, gap, 0.5), np.nan)
+        excess = totals(who[kept], step[kept], beyond[kept], shape)
     pace = Pace(
         [int(r) for r in ranks],
         steps,
-        seconds,
+        even_out(seconds) if is_queued else seconds,
         excess,
         np.zeros(shape[1]),
         cite,
-        bool(is_measured),
+        bool(is_measured) and not is_host_timed,
         bool(counted),
+        is_host_timed=is_host_timed,
     )
+    if is_host_timed:
+        return pace
     if is_measured:
         add_transfers(
             pace,
@@ -78,6 +90,14 @@ def pace_from_arrivals(ops: Operations) -> Pace | None:
             totals(who[after_large], step[after_large], gap[after_large], shape), axis=0
         )
     return pace
+
+
+def _waited_less(waited: Floats, roles: Whole) -> Floats:
+    """With durations but no arrivals, the late rank is the one that waits least in all groups."""
+    excess = np.full(waited.shape, np.nan)
+    for peers in (roles == role for role in np.unique(roles)):
+        excess[peers] = np.nanquantile(waited[peers], 0.5, axis=0, method="higher") - waited[peers]
+    return excess
 
 
 def _clock_offsets(key: Whole, who: Whole, start: Floats) -> Floats:

@@ -30,6 +30,7 @@ class Pace:
     cite_transfer: Callable[[int, int], Quote] | None = None  # where `cite` shows compute
     profiles: Profiles | None = None
     group_bytes: dict[frozenset[int], float] = field(default_factory=dict)  # a member's, in a step
+    is_host_timed: bool = False  # only `seconds` is known
 
 
 @dataclass

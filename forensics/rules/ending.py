@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.logs.order import earliest, precedes
 from gpu_forensics.features.logs.sign_off import find_sign_off
-from gpu_forensics.features.pace.coverage import why_not_compared
+from gpu_forensics.features.pace.coverage import has_only_host_times, why_not_compared
 from gpu_forensics.parsers.evidence.rows import Row
 from gpu_forensics.rules.hypothesis import (
     JOB,
@@ -81,9 +81,16 @@ def terminated(launch: Launch) -> Iterator[Hypothesis]:
 
 def finished(launch: Launch) -> Iterator[Hypothesis]:
     timeline = launch.timeline
-    if finish := timeline.course.finish or find_sign_off(timeline, launch.not_understood):
-        cue = "finish.stated" if timeline.course.finish else "finish.sign_off"
+    stated = None if _only_exited(launch) else timeline.course.finish
+    if finish := stated or find_sign_off(timeline, launch.not_understood):
+        cue = "finish.stated" if stated else "finish.sign_off"
         yield from finished_at(launch, finish, "finished", {cue: 1})
+
+
+def _only_exited(launch: Launch) -> bool:
+    """Probes that saw every rank exit, but could not have seen a slow GPU, clear no run."""
+    finish = launch.timeline.course.finish
+    return bool(finish and not finish.line) and has_only_host_times(launch.attempt.traces)
 
 
 def finished_at(
@@ -152,7 +159,7 @@ def nothing_wrong(launch: Launch) -> Iterator[Hypothesis]:
         says = "shows no fault of a kind that is known here"
         yield Hypothesis("nothing_wrong", "none", NOBODY, {"quiet.nodes": 1}, says, ())
     is_open = any(trace.ending == "none" for trace in rows.traces) or "py-spy" in launch.sources
-    is_open |= not launch.slowness and bool(why_not_compared(rows))
+    is_open |= not launch.slowness and bool(why_not_compared(rows) or has_only_host_times(rows))
     if rows.reports and not (launch.has_failed or rows.outliers or rows.stacks or is_open):
         proof = Proof(rows.reports[0], "no rank is stuck or late")
         cues = {"quiet.records": 1}
@@ -178,6 +185,8 @@ def cannot_tell(launch: Launch) -> Iterator[Hypothesis]:
 
 
 def _why_not(launch: Launch) -> str:
+    if _only_exited(launch):
+        return ": every rank exited cleanly, but the probe files would not show a slow GPU"
     if launch.attempt.outputs:
         if launch.last_lines.keys() <= launch.not_understood:
             return ": no file is of a kind that is known here"
@@ -186,6 +195,8 @@ def _why_not(launch: Launch) -> str:
         return f" without {launch.unread[0]}, which could not be read"
     if reason := why_not_compared(launch.attempt.traces):
         return f": {reason}"
+    if has_only_host_times(launch.attempt.traces):
+        return ": its ranks' records show no hang, but would not show a slow GPU"
     if any(trace.ending == "none" for trace in launch.attempt.traces.traces):
         return ": no rank was stuck or late, and it still runs or was killed"
     return ": these files show neither a fault nor an end"

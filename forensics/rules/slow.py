@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gpu_forensics.features.launch import Launch
+from gpu_forensics.features.logs.cost import is_missed
 from gpu_forensics.features.logs.slowdown import MIN_EFFECT
 from gpu_forensics.features.pace.analysis import Slowness
 from gpu_forensics.features.pace.pace import Pace
@@ -26,11 +27,12 @@ def slow(launch: Launch, symptom: Symptom) -> Iterator[Hypothesis]:
         if pace.profiles and found.sign:
             own = from_profiles(launch, pace, pace.profiles, found)
         else:
-            own = replace(_EXPLAINERS[found.kind](launch, pace, found), detail=_cost(pace, found))
+            explain = _longer_steps if pace.is_host_timed else _EXPLAINERS[found.kind]
+            own = replace(explain(launch, pace, found), detail=_cost(pace, found))
         rates = () if own.fault == "slow_compute" else _bandwidths(pace, found)
         own = replace(own, anomaly=own.fault, notes=(*own.notes, *rates))
         yield symptom.caused_by(own)
-    elif not pace:
+    elif not pace or pace.is_host_timed:
         yield from map(symptom.caused_by, _slower_than_baseline(launch))
         yield from map(symptom.caused_by, _slowed_for_good(launch))
 
@@ -170,6 +172,19 @@ def _all_ranks(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
     )
 
 
+def _longer_steps(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
+    column = int(found.columns[0])
+    return Hypothesis(
+        "slow",
+        "slow_compute",
+        UNCLEAR,
+        {"slow.in_the_log": 1},
+        "slowed down, and its records cannot say whether a GPU, a link or the work changed",
+        (Proof(pace.cite(0, column), f"{_step(pace, column)} is the first slow one"),),
+        could_be=("slow_network",),
+    )
+
+
 def _stages(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
     row = found.rows[0]
     stage = (pace.stages or [0])[row]
@@ -253,7 +268,10 @@ def _slowed_for_good(launch: Launch) -> Iterator[Hypothesis]:
 def _slower_than_baseline(launch: Launch) -> Iterator[Hypothesis]:
     course = launch.timeline.course
     usual = launch.baseline.timeline.course.step_seconds if launch.baseline else None
-    if usual and course.last and (seconds := course.step_seconds or 0) > MIN_EFFECT * usual:
+    if not (usual and course.last and (seconds := course.step_seconds or 0) > MIN_EFFECT * usual):
+        return
+    steps = max(len(course.rows), (course.last.step or 0) - (course.rows[0].step or 0))
+    if is_missed(seconds - usual, steps, steps, steps * seconds):
         says = (
             f"takes {seconds:.3g} s a step against the baseline's {usual:.3g} s; its logs cannot "
             "say why"

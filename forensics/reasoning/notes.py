@@ -2,10 +2,12 @@
 
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.node.signs import Sign
+from gpu_forensics.parsers.evidence.faults import family_of
 from gpu_forensics.parsers.evidence.node import Gpu, Quote
 from gpu_forensics.parsers.evidence.rows import Process
 from gpu_forensics.parsers.text.hosts import fold_hosts
 from gpu_forensics.reasoning.audit import audit
+from gpu_forensics.reasoning.host_times import host_time_notes
 from gpu_forensics.rules.hypothesis import Hypothesis
 from gpu_forensics.rules.phrases import count, describe_process
 
@@ -21,6 +23,8 @@ _WHEN = {
 def notes_on(launch: Launch, best: Hypothesis) -> list[str]:
     cited = {proof.quote for proof in best.proofs}
     notes = [*best.notes, *launch.attempt.notes]
+    if family_of(best.fault) != "stop" and not best.locus.accuses:
+        notes += host_time_notes(launch)
     if launch.slowdown and best.anomaly is None and not launch.has_failed:
         slow = launch.slowdown
         notes.append(

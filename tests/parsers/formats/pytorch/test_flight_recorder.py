@@ -89,10 +89,11 @@ def test_all_entered_all_finished_and_one_late(tmp_path):
         "hang_in_transfer",
         "unclear",
     )
-    assert run(tmp_path, saved({r: dump(r, 42) for r in range(8)})).outcome == "healthy"
+    # These are the hosts' times, which clear no run and accuse no rank.
+    assert run(tmp_path, saved({r: dump(r, 42) for r in range(8)})).outcome == "unknown"
     assert answer(
         run(tmp_path, saved({r: dump(r, 42, late_ns=5 * 10**7 * (r == 6)) for r in range(8)}))
-    ) == ("slow_compute", "rank", 6)
+    ) == ("unknown", "unclear")
 
 
 def test_pickle_that_asks_for_a_class_is_refused_and_never_run(tmp_path):

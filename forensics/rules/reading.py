@@ -20,6 +20,8 @@ from gpu_forensics.rules.scope import scopes_of
 _LIKELY_FAULT = 0.15
 _VAGUE_SIGNATURE = 0.6  # a strength below which a signature says little of the fault
 LINES_AFTER_AN_ENDING = 60
+_FINISHED = {"finish.stated", "finish.sign_off"}
+_SLOW_BY_ITS_STEPS = {"slow.longer_steps", "slow.against_baseline"}
 _TAUGHT = "this site's incidents tie this line to it"
 _UNSIGNED = "no signature knows this line; its wording was read"
 
@@ -51,6 +53,8 @@ def reread(known: Hypothesis, readings: Readings) -> Iterator[Hypothesis]:
     """Yields it with the reader's opinion of its line, and with any finer fault that it reads."""
     if known.fault == "none" and not known.is_taught:
         yield known.with_cues(readings.ending if known.rule in ("finished", "reader") else {})
+    elif known.cues.keys() & _FINISHED and known.cues.keys() & _SLOW_BY_ITS_STEPS:
+        yield known.with_cues(readings.ending)  # a good ending says nothing of the pace
     elif known.cues.get("line.bare_exit") or known.rule == "only_echoes":
         yield known.with_cues({"explained_by.unknown_line": readings.likeliest_cause})
     elif known.rule != "first_failure":

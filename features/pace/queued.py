@@ -10,9 +10,8 @@ import numpy as np
 from gpu_forensics.parsers.evidence.node import Floats
 from gpu_forensics.parsers.evidence.traces import Trace
 
-_LONG_WAIT = 2  # times the usual step
-_FEWEST_WAITS = 4
-_REGULAR = 0.8
+_LONGEST_CYCLE, _FEWEST_CYCLES = 100, 4
+_ALIKE = 0.4  # steps a cycle apart differ by less than this share of what neighbours do
 
 
 def lacks_device_times(trace: Trace) -> bool:
@@ -21,16 +20,18 @@ def lacks_device_times(trace: Trace) -> bool:
 
 
 def even_out(seconds: Floats) -> Floats:
-    """A host that waits for its GPU only every few steps pays for them all in that one."""
-    waits = np.flatnonzero(seconds > _LONG_WAIT * np.median(seconds))
-    if len(waits) < _FEWEST_WAITS:
+    """Each step as the mean over its cycle, where steps are long and short in a regular rhythm.
+
+    A host that waits for its GPU only every few steps pays for them all in that one.
+    """
+    levels = np.log(np.maximum(seconds, 1e-9))
+
+    def change(lag: int) -> float:
+        return float(np.mean(np.abs(levels[lag:] - levels[:-lag])))
+
+    periods = range(2, min(_LONGEST_CYCLE, len(seconds) // _FEWEST_CYCLES) + 1)
+    period = next((lag for lag in periods if change(lag) < _ALIKE * change(1)), None)
+    if period is None:
         return seconds
-    gaps = np.diff(waits)
-    period = int(np.median(gaps))
-    if period < 2 or np.mean(gaps == period) < _REGULAR:
-        return seconds
-    first = int(waits[np.argmax(gaps == period)] + 1) % period
-    whole = slice(first, first + (len(seconds) - first) // period * period)
-    even = np.full(len(seconds), np.nan)
-    even[whole] = np.repeat(seconds[whole].reshape(-1, period).mean(axis=1), period)
-    return even
+    means = np.convolve(seconds, np.ones(period) / period, "valid")
+    return np.concatenate((np.full(period - 1, np.nan), means))

@@ -178,7 +178,7 @@ def _longer_steps(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
         "slow",
         "slow_compute",
         UNCLEAR,
-        {"slow.in_the_log": 1},
+        {"slow.longer_steps": 1},
         "slowed down, and its records cannot say whether a GPU, a link or the work changed",
         (Proof(pace.cite(0, column), f"{_step(pace, column)} is the first slow one"),),
         could_be=("slow_network",),

@@ -1,4 +1,4 @@
-"""Amends a label with what dumps, RAS reports, stacks and timings show."""
+"""Amends a label with what dumps, RAS reports, stacks, timings and probe files show."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,8 @@ def settle_label(label: Label, run: Run, sightings: Sequence[Sighting], needs: l
     if sightings:
         best = max(sightings, key=lambda s: (s.fault != "hang", s.place == "rank", bool(s.place)))
         faults, blame = _with_sighting(run, faults, blame, best, needs)
+    if "probe" in needs and (sightings or "logs" not in needs):
+        faults = _by_host_times(faults, sightings)
     if faults[0] in ("none", "unknown"):
         blame = "nobody" if faults[0] == "none" else "unclear"
     update: dict[str, object] = {"faults": list(dict.fromkeys(faults)), "blame": blame}
@@ -32,6 +34,14 @@ def settle_label(label: Label, run: Run, sightings: Sequence[Sighting], needs: l
     return label.model_copy(update=update | {"needs": needs})
 
 
+def _by_host_times(faults: list[str], sightings: Sequence[Sighting]) -> list[str]:
+    """Longer steps fit any kind of slowness, and steps that look even clear no run."""
+    if not sightings:
+        return ["unknown", *faults] if faults[0] == "none" else faults
+    is_faint = any(seen.weak for seen in sightings)
+    return [*faults, *FAMILIES["slow"], *(["unknown", "none"] if is_faint else [])]
+
+
 def _so_far(label: Label, run: Run, needs: list[str]) -> tuple[list[str], str]:
     fault = run.story.fault
     if family_of(fault) == "slow":
@@ -45,7 +55,10 @@ def _so_far(label: Label, run: Run, needs: list[str]) -> tuple[list[str], str]:
         and "logs" not in needs
         and {"dumps", "ras", "stacks"} & set(needs)
     ):
-        return (label.faults if run.story.scope == "all" else ["unknown", *label.faults]), "unclear"
+        if run.story.scope != "all":
+            return ["unknown", *label.faults], "unclear"
+        # Dumps without the GPU's times would not show a slow rank.
+        return [*label.faults, *(["unknown"] if "dumps" in needs else [])], "unclear"
     return label.faults, label.blame
 
 

@@ -11,12 +11,15 @@ from .collectives.stacks import write_stacks
 from .collectives.standstill import has_recorder
 from .sighting import Sighting
 from .spread import Run
+from .timings.probe import write_probes
 from .timings.slowness import Slowness
 from .timings.table import write_timings
 
 _MOST_RANKS = 64
 # Only some releases have a recorder or RAS, so those jobs make up for the rest.
 _RECORDER_SHARE, _RAS_SHARE = 0.66, 0.36
+_PROBED_SHARE, _MOST_PROBED = 0.15, 32
+_TIMERS = {"timings": write_timings, "probe": write_probes}
 _WRITERS = {"dumps": write_dumps, "ras": write_ras, "stacks": write_stacks}
 
 
@@ -45,7 +48,14 @@ def draw_rank_sources(rng: Random, run: Run, *, timed: bool) -> list[str]:
         "stacks": 0.09 * (small and lingers),
         "timings": timed and story.step >= 12,
     }
-    return [kind for kind, chance in rates.items() if rng.random() < chance]
+    kinds = [kind for kind, chance in rates.items() if rng.random() < chance]
+    ran_on = story.fault in ("none", "gpu_throttle") or family_of(story.fault) == "slow"
+    can_probe = (
+        ran_on and job.backend == "nccl" and job.torch >= (2, 4) and job.size <= _MOST_PROBED
+    )
+    return (
+        ["probe"] if kinds == ["timings"] and can_probe and rng.random() < _PROBED_SHARE else kinds
+    )
 
 
 def write_rank_files(
@@ -54,8 +64,8 @@ def write_rank_files(
     files: dict[str, bytes] = {}
     sightings: list[Sighting] = []
     for kind in kinds:
-        if kind == "timings":
-            written, seen = write_timings(dice(kind), run, slowness)
+        if kind in _TIMERS:
+            written, seen = _TIMERS[kind](dice(kind), run, slowness)
         else:
             written, seen = _WRITERS[kind](dice(kind), run)
         files |= written

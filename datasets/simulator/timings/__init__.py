@@ -1,1 +1,1 @@
-"""Slow runs, and the tables of durations that people keep."""
+"""Slow runs, the tables of durations that people keep, and probe files."""

@@ -66,7 +66,9 @@ def _plan_exchanges(rng: Random, job: Job) -> tuple[list[Exchange], list[Exchang
 
 
 class Steps:
-    def __init__(self, rng: Random, run: Run, slowness: Slowness) -> None:
+    def __init__(
+        self, rng: Random, run: Run, slowness: Slowness, numbers: range | None = None
+    ) -> None:
         self.rng, self.job, self.story, self.slowness = rng, run.job, run.story, slowness
         job, cause = run.job, slowness.cause
         self.early, self.late = _plan_exchanges(rng, job)
@@ -90,8 +92,8 @@ class Steps:
         first = 1 if rng.random() < 0.6 else max(1, run.story.step - _STEPS + 1)
         if job.slow_from:
             first = max(1, job.slow_from - rng.randint(8, 14))
-        self.numbers = range(first, min(first + _STEPS, run.story.step + 1))
-        self.clocks = [job.time_of_step(first - 1)] * job.size
+        self.numbers = numbers or range(first, min(first + _STEPS, run.story.step + 1))
+        self.clocks = [job.time_of_step(self.numbers.start - 1)] * job.size
 
     def play(self) -> Iterator[Span]:
         rng, everyone = self.rng, range(self.job.size)

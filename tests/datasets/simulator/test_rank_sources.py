@@ -32,7 +32,8 @@ def dumps_of(incident):
         ("hang_not_entered", "dumps", 0.2, 0.5),
         ("hang_not_entered", "ras", 0.02, 0.16),
         ("hang_not_entered", "stacks", 0.02, 0.16),
-        ("slow_compute", "timings", 0.75, 0.97),
+        ("slow_compute", "timings", 0.65, 0.9),
+        ("slow_compute", "probe", 0.03, 0.2),
         ("none", "timings", 0.15, 0.35),
     ],
 )

@@ -18,7 +18,8 @@ _TRAINING_PROCESSES = ("python", "pt_", "ray", "torch", "vllm", "deepspeed", "ac
 
 def is_cause(launch: Launch, sign: Sign, symptom: Symptom) -> bool:
     alarm, seen = sign.alarm, symptom.seen
-    if sign.process is None:
+    may_be_no_access = alarm.topic == "no_gpus" and family_of(seen.fault) != "gpu"
+    if sign.process is None or may_be_no_access:
         return False
     if not launch.node.has_job:
         return (

@@ -43,6 +43,8 @@ def _read_host_file(documents: list[Any], parsed: ParsedFile) -> bool:
         for step in own.get("steps", [])
         if step["status"] == "timeout"
     ]
+    if any((step["name"], step["status"]) == ("kernel", "failed") for step in own.get("steps", [])):
+        parsed.problems.append("the collector could not read the kernel log; run it as root")
     return True
 
 

@@ -36,7 +36,8 @@ _METRICS = {
     "symbol errors": "nvlink_symbol_errors",
 }
 _NO_HANDLE = re.compile(r"Unable to determine the device handle for (?:GPU|gpu) ?(?:(\d+): )?")
-_NO_DRIVER = re.compile(r"Failed to initialize NVML|NVIDIA-SMI has failed|No devices were found")
+_NO_DRIVER = re.compile(r"Failed to initialize NVML|NVIDIA-SMI has failed")
+_NO_DEVICES = "No devices were found"
 
 
 def read_smi_lists(lines: list[Line], samples: Samples) -> bool:
@@ -84,6 +85,13 @@ def read_smi_errors(lines: list[Line], parsed: ParsedFile) -> bool:
                     line.host,
                     is_state=True,
                 )
+            )
+        elif line.text.startswith(_NO_DEVICES):
+            # A shell outside the job's allocation sees the same, so it only backs a GPU's error.
+            says = "shows nvidia-smi no GPU, or it was run without access to them"
+            place = line.quote(parsed.name)
+            alarms.append(
+                Alarm(place, "gpu_driver", 0.88, says, line.host, None, "no_gpus", is_state=True)
             )
     parsed.node.alarms += alarms
     return bool(alarms)

@@ -53,6 +53,9 @@ def _check(args: argparse.Namespace, report: dict[str, Any]) -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     save()  # a rank whose GPU hangs at first touch still shows where it ran
     device = Device()
+    if not device.cuda and os.environ.get("LOCAL_RANK", "0") == "0":
+        notice = f"torch can use no GPU on {report['host']}, so its CPU and gloo are measured"
+        print(f"probe_lite.check: {notice}", file=sys.stderr, flush=True)
     report.update(device.describe())
     save()
     report["matmul_seconds"] = device.time_matmul(args.seconds * MATMUL_SHARE)
@@ -65,6 +68,8 @@ def main() -> int:
     args = _arguments()
     # On a timeout NCCL must drop the pair and spare the process, which torchrun's setting kills.
     os.environ["TORCH_NCCL_ASYNC_ERROR_HANDLING"] = "2"
+    # The watchdog would otherwise sleep for a minute before it drops the pair, to let ranks dump.
+    os.environ["TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC"] = "250"
     report: dict[str, Any] = {
         "gpu_forensics_check": FORMAT_VERSION,
         "rank": int(os.environ["RANK"]),

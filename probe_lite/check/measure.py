@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from datetime import timedelta
 from typing import Any
 
+from probe_lite.collect.tools import run_tool
+
 FEWEST, MOST = 3, 50  # samples of each measurement, whatever the time allowed
 WARM_UP = 2  # the first calls pay for connections and kernel selection
+_LISTING_SECONDS = 10
+
+
+def index_on_host(uuid: str | None) -> int | None:
+    """The GPU's index in nvidia-smi, which CUDA_VISIBLE_DEVICES makes differ from CUDA's."""
+    if not uuid:
+        return None
+    listing = run_tool(["nvidia-smi", "-L"], time.monotonic() + _LISTING_SECONDS)[1]
+    found = re.search(rf"(?m)^GPU (\d+): .*{re.escape(uuid)}", listing.decode(errors="replace"))
+    return int(found[1]) if found else None
 
 
 class Device:
@@ -16,6 +29,7 @@ class Device:
         import torch
 
         self.cuda = torch.cuda.is_available()
+        self.backend = "NCCL" if self.cuda else "Gloo"
         self.index = int(os.environ.get("LOCAL_RANK", "0"))
         self.device = torch.device("cuda", self.index) if self.cuda else torch.device("cpu")
         # Large enough that bandwidth, not latency, sets the time.
@@ -33,14 +47,15 @@ class Device:
         bus_id = None
         if hasattr(card, "pci_bus_id"):
             bus_id = f"{card.pci_domain_id:04x}:{card.pci_bus_id:02x}:{card.pci_device_id:02x}.0"
-        return {"gpu": {"index": self.index, "uuid": uuid, "bus_id": bus_id}, "model": card.name}
+        gpu = {"index": index_on_host(uuid), "uuid": uuid, "bus_id": bus_id}
+        return {"gpu": gpu, "model": card.name}
 
     def _now(self) -> float:
-        """The time once everything queued on the device is done."""
+        """The time once everything queued on this thread's stream is done."""
         import torch
 
         if self.cuda:
-            torch.cuda.synchronize(self.device)
+            torch.cuda.current_stream(self.device).synchronize()
         return time.perf_counter()
 
     def time_matmul(self, budget: float) -> list[float]:
@@ -67,8 +82,10 @@ class Device:
 
         if self.cuda:
             torch.cuda.set_device(self.device)  # each thread has its own current device
+            # An earlier pair that hung still blocks the stream that it used.
+            torch.cuda.set_stream(torch.cuda.Stream(self.device))  # type: ignore[no-untyped-call]
         # A backend of the pair's own: `new_group` would need every rank, the broken one included.
-        backend = getattr(torch.distributed, "ProcessGroup" + ("NCCL" if self.cuda else "Gloo"))
+        backend = getattr(torch.distributed, f"ProcessGroup{self.backend}")
         group = backend(store, side, 2, timedelta(seconds=timeout))
         message = torch.empty(self.message_bytes // 4, dtype=torch.float32, device=self.device)
         deadline = self._now() + budget

@@ -51,7 +51,15 @@ def _run_pair(
     device: Device, store: Any, side: int, meet_by: float, share: float, timeout: float
 ) -> dict[str, Any]:
     seconds: list[float] = []
-    error = _attempt(lambda: _meet(store, "here", 2, meet_by), meet_by + 1)
+
+    def meet() -> None:
+        store.set(f"backend/{side}", device.backend)
+        _meet(store, "here", 2, meet_by)
+        if store.get(f"backend/{1 - side}").decode() != device.backend:
+            lacking = "the peer" if device.backend == "NCCL" else "this rank"
+            raise RuntimeError(f"{lacking} cannot use a GPU, and the other can; see its driver")
+
+    error = _attempt(meet, meet_by + 1)
     if error is None:
         deadline = time.monotonic() + share + timeout
         error = _attempt(lambda: device.time_pair(store, side, share, timeout, seconds), deadline)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from probe_lite.collect.files import save
 from probe_lite.collect.steps import Outcome, Step
-from probe_lite.collect.tools import save_first
+from probe_lite.collect.tools import save_first, save_if_offered
 from probe_lite.collect.vendors import has_only_other_gpus
 
 # Only ids that DCGM 3 knows, since one unknown id fails the whole command. No profiling fields:
@@ -21,17 +21,23 @@ _DCGM_FIELDS = (
     *(310, 311, 393, 394, 395, 396),  # ECC and row remaps
     *(409, 419, 429, 439),  # NVLink errors
 )
+# From Hopper on, NVLink's errors are in these. Each set is asked for alone, as DCGM may lack it.
+_NEWER_DCGM_FIELDS = {"dcgmi-nvlink4": (497, 498, 499), "dcgmi-nvlink5": (*range(1204, 1215), 1219)}
 _ROCM_SMI_READINGS = (
     *("--showtemp", "--showpower", "--showuse", "--showclocks"),
     *("--showreplaycount", "--showrasinfo", "all"),
 )
-_KERNEL_LOG = [["dmesg"], ["journalctl", "-k", "-o", "short-iso", "--no-pager"]]
+_JOURNAL = ["journalctl", "-k", "-q", "-o", "short-iso", "--no-pager"]  # -q: no "No entries" line
+_KERNEL_LOG = [["dmesg"], _JOURNAL]
+# It holds the Xid that led to a reboot. An old one would only accuse a GPU that has worked since.
+_PREVIOUS_BOOT = [*_JOURNAL, "-b", "-1", "--since=-7d"]
+_DMON = ["dcgmi", "dmon", "-c", "1", "-e"]
 _NVIDIA_REPORTS = {
     "nvidia-smi-q": [["nvidia-smi", "-q"]],
     "nvidia-smi-L": [["nvidia-smi", "-L"]],
     "nvidia-smi-nvlink": [["nvidia-smi", "nvlink", "-e"]],
     "dcgmi-health": [["dcgmi", "health", "-c"]],
-    "dcgmi-dmon": [["dcgmi", "dmon", "-c", "1", "-e", ",".join(map(str, _DCGM_FIELDS))]],
+    "dcgmi-dmon": [[*_DMON, ",".join(map(str, _DCGM_FIELDS))]],
 }
 # amd-smi gets no options, since one that its release lacks fails the whole command.
 _AMD_REPORTS = {
@@ -60,9 +66,13 @@ _LIMITS = (
 
 
 def start_node_steps(folder: Path, timeout: float) -> list[Step]:
-    kernel_log = partial(save_first, folder / "kernel.log", _KERNEL_LOG, keep_end=True)
-    return [
+    kernel_log = partial(save_first, folder / "kernel.log", _KERNEL_LOG, is_log=True)
+    earlier_log = partial(
+        save_if_offered, folder / "kernel-previous-boot.log", _PREVIOUS_BOOT, keep_end=True
+    )
+    steps = [
         Step("kernel", kernel_log, timeout),
+        Step("kernel-previous-boot", earlier_log, timeout),
         *(
             Step(name, partial(_save_report, folder / f"{name}.txt", commands, vendor), timeout)
             for vendor, reports in _REPORTS.items()
@@ -71,6 +81,18 @@ def start_node_steps(folder: Path, timeout: float) -> list[Step]:
         Step("fabricmanager", lambda _: _save_fabric_manager_log(folder), timeout),
         Step("ulimit", lambda _: _save_limits(folder), timeout),
     ]
+    dmon = next(step for step in steps if step.name == "dcgmi-dmon")
+    return steps + [
+        Step(name, partial(_save_newer_fields, folder / f"{name}.txt", fields, dmon), timeout)
+        for name, fields in _NEWER_DCGM_FIELDS.items()
+    ]
+
+
+def _save_newer_fields(path: Path, fields: tuple[int, ...], dmon: Step, deadline: float) -> Outcome:
+    # DCGM may give no NVLink 5 counts while ECC counts are watched (NVIDIA/DCGM issue 265).
+    if dmon.wait().status != "ok":
+        return Outcome("missing", "dcgmi dmon gave nothing")
+    return save_if_offered(path, [*_DMON, ",".join(map(str, fields))], deadline)
 
 
 def _save_report(path: Path, commands: list[list[str]], vendor: str, deadline: float) -> Outcome:

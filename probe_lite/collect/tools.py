@@ -19,13 +19,18 @@ _POLL = 0.05
 
 
 def save_first(
-    path: Path, commands: Sequence[Sequence[str]], deadline: float, keep_end: bool = False
+    path: Path, commands: Sequence[Sequence[str]], deadline: float, is_log: bool = False
 ) -> Outcome:
-    """Saves the output of the first command that works, or else every one's complaint."""
+    """Saves the output of the first command that works, or else every one's complaint.
+
+    A log keeps its end if it is too long, and an empty one could not be read.
+    """
     tried: list[Outcome] = []
     kept = b""
     for command in commands:
-        outcome, output = run_tool(command, deadline, keep_end)
+        outcome, output = run_tool(command, deadline, is_log)
+        if is_log and outcome.status == "ok" and not output:
+            outcome = Outcome("failed", f"{outcome.detail}: no entries that this user may read")
         tried.append(outcome)
         kept = output if outcome.status == "ok" and output else kept + output
         if (outcome.status == "ok" and output) or outcome.status == "timeout":
@@ -34,6 +39,18 @@ def save_first(
         save(path, kept)
     present = [outcome for outcome in tried if outcome.status != "missing"] or tried
     return Outcome(present[-1].status, "; ".join(outcome.detail for outcome in present))
+
+
+def save_if_offered(
+    path: Path, command: Sequence[str], deadline: float, keep_end: bool = False
+) -> Outcome:
+    """For what many sound nodes lack: a refusal leaves no file, and is no failure."""
+    outcome, output = run_tool(command, deadline, keep_end)
+    if outcome.status == "failed" or (outcome.status == "ok" and not output):
+        return Outcome("missing", outcome.detail)
+    if output:
+        save(path, output)
+    return outcome
 
 
 def run_tool(

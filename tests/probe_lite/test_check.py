@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probe_lite.check.measure import index_on_host
 from probe_lite.check.pairing import schedule
 
 TORCHRUN = "-m torch.distributed.run --rdzv-backend=c10d --rdzv-endpoint=127.0.0.1:0 --local-addr=127.0.0.1"
@@ -30,6 +31,18 @@ import os, sys
 from probe_lite.check import command, rounds
 if os.environ["RANK"] == "2":
     rounds._run_pair = lambda *args: {"error": None}
+sys.exit(command.main())
+"""
+
+# Rank 0 has a GPU, as far as its peer can tell.
+MIXED = """
+import os, sys
+from probe_lite.check import command, measure
+class Device(measure.Device):
+    def __init__(self):
+        super().__init__()
+        self.backend = "NCCL" if os.environ["RANK"] == "0" else "Gloo"
+command.Device = Device
 sys.exit(command.main())
 """
 
@@ -81,14 +94,34 @@ def test_an_absent_rank_costs_only_its_own_pairs(tmp_path):
         assert errors == {1 - rank: None, 2: "TimeoutError: the peer did not arrive"}
 
 
+def test_a_rank_without_a_gpu_among_ranks_with_one_is_named(tmp_path):
+    (tmp_path / "mixed.py").write_text(MIXED)
+    done, reports = check(tmp_path, 2, "mixed.py", CUDA_VISIBLE_DEVICES="")
+    assert done.returncode == 1
+    assert "the peer cannot use a GPU" in reports[0]["pairs"][0]["error"]
+    assert "this rank cannot use a GPU" in reports[1]["pairs"][0]["error"]
+    assert "its CPU and gloo are measured" in done.stderr
+
+
+def test_a_gpus_index_is_nvidia_smis(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert index_on_host("GPU-bb") is None
+    tool = tmp_path / "nvidia-smi"
+    tool.write_text(
+        "#!/bin/sh\necho 'GPU 0: NVIDIA H100 (UUID: GPU-aa)'\necho 'GPU 5: NVIDIA H100 (UUID: GPU-bb)'"
+    )
+    tool.chmod(0o755)
+    assert [index_on_host(uuid) for uuid in ("GPU-bb", "GPU-cc", None)] == [5, None, None]
+
+
 def test_on_gpus_with_nccl(tmp_path):
     gpus = pytest.importorskip("torch").cuda.device_count()
     if not gpus:
         pytest.skip("needs a GPU")
     done, reports = check(tmp_path, min(gpus, 4), "-m", "probe_lite.check")
     assert_all_measured(done, reports)
-    for rank, report in enumerate(reports):
-        assert report["gpu"]["index"] == rank
+    assert len({report["gpu"]["index"] for report in reports}) == len(reports)
+    for report in reports:
         assert report["gpu"]["uuid"].startswith("GPU-")
         assert report["gpu"]["bus_id"].endswith(".0")
 

@@ -13,8 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from logs import init, run, timeouts, traceback
+from logs import steps as logged_steps
 
 import probe_lite
+from gpu_forensics import diagnose
 from probe_lite.collect.vendors import has_only_other_gpus
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -128,6 +131,9 @@ def test_only_reading_commands_run_and_a_second_run_keeps_the_first(node):
         }
         assert ran == {
             "dmesg",
+            "journalctl -k -q -o short-iso --no-pager -b -1 --since=-7d",
+            "dcgmi dmon -c 1 -e 497,498,499",
+            "dcgmi dmon -c 1 -e 1204,1205,1206,1207,1208,1209,1210,1211,1212,1213,1214,1219",
             "nvidia-smi -q",
             "nvidia-smi -L",
             "nvidia-smi nvlink -e",
@@ -148,6 +154,43 @@ def test_a_failing_tool_keeps_its_message_or_gives_way_to_another(node):
     assert (steps["nvidia-smi-q"], steps["kernel"], steps["infiniband"]) == ("failed", "ok", "ok")
     assert (folder / "nvidia-smi-q.txt").read_text() == f"{LOST}\n"
     assert (folder / "kernel.log").read_text() == "journal\n"
+
+
+def test_an_empty_journal_is_a_failure_that_the_verdict_explains(node):
+    node.tool("dmesg", "echo 'dmesg: read kernel buffer failed: Operation not permitted'; exit 1")
+    node.tool("journalctl", 'case "$*" in *-q*) ;; *) echo "-- No entries --";; esac')
+    folder, _, steps = node.collect()
+    assert (steps["kernel"], steps["kernel-previous-boot"]) == ("failed", "missing")
+    assert "not permitted" in (folder / "kernel.log").read_text()
+    assert not (folder / "kernel-previous-boot.log").exists()
+    assert "run it as root" in diagnose(folder).model_dump_json()
+
+
+def test_the_xid_that_led_to_a_reboot_is_kept(node):
+    xid = "NVRM: Xid (PCI:0000:9b:00): 79, pid=7, GPU has fallen off the bus."
+    node.tool("dmesg", "echo '[    0.000000] Linux version 6.8.0'")
+    node.tool("journalctl", f"echo '2025-03-01T12:00:00+0000 n1 kernel: {xid}'")
+    verdict = diagnose(node.collect()[0])
+    assert (verdict.fault, verdict.evidence[0].file) == ("gpu_lost", "kernel-previous-boot.log")
+
+
+def test_a_dcgm_without_the_newer_fields_still_gives_the_others(node):
+    node.tool("dcgmi", 'case "$*" in *497*|*1204*) echo refused; exit 1;; *) echo sample;; esac')
+    folder, _, steps = node.collect()
+    assert (steps["dcgmi-dmon"], steps["dcgmi-nvlink4"]) == ("ok", "missing")
+    assert not list(folder.glob("dcgmi-nvlink*"))
+
+
+@pytest.mark.parametrize(
+    ("log", "fault"),
+    [
+        ([*init(4), *logged_steps(5), *timeouts([0, 1, 2])], "hang_not_entered"),
+        ([*init(4), *traceback("RuntimeError: No CUDA GPUs are available", 1)], "gpu_driver"),
+    ],
+)
+def test_no_devices_may_be_only_a_shell_without_access(tmp_path, log, fault):
+    verdict = run(tmp_path, {"job.log": log, "node0/nvidia-smi-q.txt": ["No devices were found"]})
+    assert verdict.fault == fault
 
 
 def test_a_stuck_tool_times_out_and_a_held_pipe_does_not(node):

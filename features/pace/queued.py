@@ -16,7 +16,8 @@ _ALIKE = 0.4  # steps a cycle apart differ by less than this share of what neigh
 
 def lacks_device_times(trace: Trace) -> bool:
     timings = trace.timings
-    return trace.is_host_timed or (timings.is_start_queued and np.isnan(timings.duration).all())
+    is_untimed = timings.is_start_queued and bool(np.isnan(timings.duration).all())
+    return trace.is_host_timed or is_untimed
 
 
 def even_out(seconds: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Records of a host that runs ahead of its GPU."""
 
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -8,23 +9,25 @@ from dumps import dump, saved
 from logs import answer, run, steps, write
 
 from gpu_forensics.features.pace.queued import even_out
-from probe_lite.layout import EXITED, ProbeFile
+
+HEADER, OPERATION = struct.Struct("<8sIIIIIdd20x"), struct.Struct("<QddQQiiHBBB11x")
 
 
 def probes(folder, seconds=lambda step: 1.0, late=lambda rank: 0.0):
-    """Four ranks queue an all-reduce early in each step, and then wait for the GPU."""
+    """Version 1 files: four ranks queue an all-reduce early in each step, and wait for the GPU."""
     for rank in range(4):
-        file, clock = ProbeFile(folder / f"rank{rank}.probe", 256, 1), 1.74e9
         identity = {"rank": rank, "world_size": 4, "host": "n1", "pid": 9 + rank, "backend": "nccl"}
         names = {"ops": ["all_reduce", "step"], "dtypes": [""], "metrics": []}
         groups = [{"name": "0", "ranks": [[0, 4, 1]]}]
-        file.publish(json.dumps({**identity, **names, "groups": groups}).encode())
+        text = json.dumps({**identity, **names, "groups": groups}).encode()
+        slot, records, clock = struct.pack("<II", 1, len(text)) + text, b"", 1.74e9
         for step in range(40):
-            end = clock + seconds(step)
-            file.append(clock + 0.1 + late(rank), 0, step, 0, step + 1, 4096, finished=end)
-            file.append(clock, 1, step, finished=end)
+            called, end = clock + 0.1 + late(rank), clock + seconds(step)
+            records += OPERATION.pack(2 * step + 1, called, end, step + 1, 64, -1, step, 0, 0, 0, 0)
+            records += OPERATION.pack(2 * step + 2, clock, end, 0, 0, -1, step, 65535, 1, 0, 0)
             clock = end
-        file.set_state(EXITED)
+        header = HEADER.pack(b"GFPROBE\0", 1, len(slot), 80, 0, 1, clock, 1.74e9)
+        write(folder, {f"rank{rank}.probe": header + 2 * slot + records})
     return folder
 
 

@@ -10,6 +10,7 @@ from logs import answer, run, steps, write
 
 from gpu_forensics.features.pace.queued import even_out
 
+START = 1_740_830_400  # when the log of `steps` begins
 HEADER, OPERATION = struct.Struct("<8sIIIIIdd20x"), struct.Struct("<QddQQiiHBBB11x")
 
 
@@ -20,13 +21,13 @@ def probes(folder, seconds=lambda step: 1.0, late=lambda rank: 0.0):
         names = {"ops": ["all_reduce", "step"], "dtypes": [""], "metrics": []}
         groups = [{"name": "0", "ranks": [[0, 4, 1]]}]
         text = json.dumps({**identity, **names, "groups": groups}).encode()
-        slot, records, clock = struct.pack("<II", 1, len(text)) + text, b"", 1.74e9
+        slot, records, clock = struct.pack("<II", 1, len(text)) + text, b"", START
         for step in range(40):
             called, end = clock + 0.1 + late(rank), clock + seconds(step)
             records += OPERATION.pack(2 * step + 1, called, end, step + 1, 64, -1, step, 0, 0, 0, 0)
             records += OPERATION.pack(2 * step + 2, clock, end, 0, 0, -1, step, 65535, 1, 0, 0)
             clock = end
-        header = HEADER.pack(b"GFPROBE\0", 1, len(slot), 80, 0, 1, clock, 1.74e9)
+        header = HEADER.pack(b"GFPROBE\0", 1, len(slot), 80, 0, 1, clock, START)
         write(folder, {f"rank{rank}.probe": header + 2 * slot + records})
     return folder
 

@@ -1,6 +1,7 @@
 """The commands that read a cluster's history."""
 
 import json
+import time
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +31,7 @@ class FleetFormat(StrEnum):
     json = "json"
     csv = "csv"
     html = "html"
+    prometheus = "prometheus"
 
 
 class Table(StrEnum):
@@ -178,6 +180,10 @@ def fleet(
         from gpu_forensics.reports.pages.fleet import render_fleet_page
 
         emit(render_fleet_page(report), output)
+    elif chosen in ("prometheus", "prom"):
+        from gpu_forensics.reports.prometheus import render_metrics
+
+        emit(render_metrics(report, time.time(), knows_drains=bool(events)), output)
     elif chosen == "csv":
         emit(fleet_csv(report, table), output)
     else:

@@ -28,6 +28,23 @@ _MAX_HOSTS = 64
 
 
 def what_is_missing(situation: Situation, remedy: Remedy) -> list[str]:
+    return [*_for_this_launch(situation, remedy), *_overwritten_log(situation)]
+
+
+def _overwritten_log(situation: Situation) -> Iterator[str]:
+    """Slurm lists a run that has no output, and the job went on to another."""
+    launch, earlier = situation.launch, situation.previous
+    if earlier and launch.attempt.restarted and launch.attempt.outputs:
+        lost = earlier.launch
+    elif situation.finished_later:
+        lost = launch
+    else:
+        return
+    if lost.attempt.records and not lost.attempt.outputs and scheduler_of(lost) == "slurm":
+        yield "#SBATCH --open-mode=append would keep the log that a requeue overwrites."
+
+
+def _for_this_launch(situation: Situation, remedy: Remedy) -> list[str]:
     launch, best = situation.launch, situation.best
     if best.fault == "none" and launch.pace and not (launch.baseline and launch.baseline.pace):
         return ["A run that was slow from its first step looks healthy; --baseline would show it."]
@@ -86,7 +103,9 @@ def _in_logs(launch: Launch, best: Hypothesis) -> Iterator[str]:
         yield (
             "TORCH_FR_BUFFER_SIZE=2000 (TORCH_NCCL_TRACE_BUFFER_SIZE before PyTorch 2.8) with "
             "TORCH_NCCL_DUMP_ON_TIMEOUT=1 would record the "
-            "collective and the line of code where each rank stood."
+            "collective and the line of code where each rank stood. Set TORCH_FR_DUMP_TEMP_FILE "
+            "and, for older releases, TORCH_NCCL_DEBUG_INFO_TEMP_FILE to a prefix in the job's own "
+            "folder, or the next job overwrites the dumps."
         )
 
 

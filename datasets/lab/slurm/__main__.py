@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from .isolation import run_isolated, why_no_cluster
+from .recipes import RECIPES
 from .scenarios import SCENARIOS
 
 
@@ -13,12 +14,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog=f"python -m {__package__}",
         description=__doc__,
-        epilog="Scenarios: " + ", ".join(SCENARIOS),
+        epilog=f"Scenarios: {', '.join(SCENARIOS)}. With --recipes: {', '.join(RECIPES)}.",
     )
     parser.add_argument("out", type=Path, metavar="OUT_DIR")
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
-    args = parser.parse_args()
-    if unknown := [name for name in args.names if name not in SCENARIOS]:
+    parser.add_argument(
+        "--recipes", type=Path, metavar="EXAMPLES_DIR", help="try the site's recipes instead"
+    )
+    args = parser.parse_intermixed_args()
+    known = list(RECIPES if args.recipes else SCENARIOS)
+    if args.recipes and not (args.recipes / "slurm-epilog.sh").is_file():
+        parser.error(f"{args.recipes} is not the project's examples folder")
+    if unknown := [name for name in args.names if name not in known]:
         parser.error(f"no scenario {', '.join(unknown)}; --help lists them")
     if reason := why_no_cluster():
         sys.exit(f"The Slurm lab {reason}")
@@ -28,8 +35,9 @@ def main() -> int:
         sys.exit(f"{args.out}: {error.strerror}")
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda number, _: sys.exit(128 + number))
-    runner = [sys.executable, "-m", f"{__package__}.runner", str(args.out.resolve())]
-    return run_isolated([*runner, *dict.fromkeys(args.names or SCENARIOS)])
+    module, *folders = ("recipes", args.out, args.recipes) if args.recipes else ("runner", args.out)
+    runner = [sys.executable, "-m", f"{__package__}.{module}", *(str(f.resolve()) for f in folders)]
+    return run_isolated([*runner, *dict.fromkeys(args.names or known)])
 
 
 if __name__ == "__main__":

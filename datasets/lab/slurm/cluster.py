@@ -30,13 +30,15 @@ def run(*command: str, cwd: Path | None = None) -> str:
 
 
 class Cluster:
-    def __init__(self, logs: Path) -> None:
-        self._logs = logs
+    def __init__(self, logs: Path, settings: str = config.SLURM) -> None:
+        self._logs, self._settings = logs, settings
         self._daemons: dict[str, subprocess.Popen[bytes]] = {}
 
-    def start(self) -> None:
+    def start(self, prepare: Callable[[], None] = lambda: None) -> None:
+        """`prepare` may add to the lab's files before any daemon runs."""
         self._logs.mkdir(exist_ok=True)
-        _furnish()
+        _furnish(self._settings)
+        prepare()
         munge = [f"--{name}-file={STATE}/munge.{name}" for name in ("key", "pid", "seed")]
         self._spawn("munged", "munged", "-F", "-f", f"--socket={MUNGE_SOCKET}", *munge)
         database = ["--no-defaults", "--user=root", f"--datadir={STATE}/db"]
@@ -86,7 +88,7 @@ class Cluster:
         raise LabError(f"{what} did not start; see {self._logs}")
 
 
-def _furnish() -> None:
+def _furnish(settings: str) -> None:
     if not is_isolated():
         raise LabError(f"not in the lab's namespaces; run python -m {__package__}")
     socket.sethostname(config.HEAD)
@@ -96,11 +98,11 @@ def _furnish() -> None:
     WORK.mkdir(parents=True)
     files = {
         "hosts": config.HOSTS,
-        "slurm.conf": config.SLURM,
+        "slurm.conf": settings,
         "slurmdbd.conf": config.SLURMDBD,
         "munge.key": os.urandom(64).hex(),
     }
     for name, text in files.items():
-        (STATE / name).touch(0o600)
+        (STATE / name).touch(0o644 if name in ("hosts", "slurm.conf") else 0o600)
         (STATE / name).write_text(text, "utf-8")
     run("mount", "--bind", str(STATE / "hosts"), "/etc/hosts")

@@ -15,9 +15,7 @@ UNDER_WAY = b" step 15 loss"
 
 
 @dataclass(frozen=True)
-class Job:
-    name: str
-    scenario: Scenario
+class Submitted:
     id: str
     folder: Path
 
@@ -45,6 +43,12 @@ class Job:
         return self.id not in active.split() and "|RUNNING|" not in self.accounting()
 
 
+@dataclass(frozen=True)
+class Job(Submitted):
+    name: str
+    scenario: Scenario
+
+
 def submit(name: str, scenario: Scenario, folder: Path) -> Job:
     folder.mkdir()
     shutil.copy(Path(__file__).with_name("train.py"), folder)
@@ -53,4 +57,4 @@ def submit(name: str, scenario: Scenario, folder: Path) -> Job:
     script = f"#!/bin/sh\nset -e\nexport {settings}\n{scenario.script}\n"
     (folder / "job.sh").write_text(script, "utf-8")
     options = ["--parsable", "--job-name=train", *scenario.options.split()]
-    return Job(name, scenario, run("sbatch", *options, "job.sh", cwd=folder).strip(), folder)
+    return Job(run("sbatch", *options, "job.sh", cwd=folder).strip(), folder, name, scenario)

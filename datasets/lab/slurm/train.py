@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 STEP_SECONDS, ONSET, STEPS_AFTER_RESTART = 1.0, 12, 12
+BAD_GPU_NODE = "node01"
 RANK = int(os.environ["SLURM_PROCID"])
 RESTARTS = int(os.environ.get("SLURM_RESTART_COUNT", "0"))
 TASK = int(os.environ.get("SLURM_ARRAY_TASK_ID", "0"))
@@ -32,6 +33,10 @@ def join_peers() -> Callable[[], object]:
 def load_batch(quirk: str) -> bytes:
     if quirk == "raise":
         raise ValueError("batch has 0 samples")
+    if quirk in ("outage", "outages"):
+        raise OSError("503 Server Error: Service Unavailable for url: https://data.example/shard")
+    if quirk == "bad_gpu" and os.environ["SLURMD_NODENAME"] == BAD_GPU_NODE:
+        raise RuntimeError("CUDA error: uncorrectable ECC error encountered")
     if quirk == "stall":
         time.sleep(3600)
     return b"x" * (400 << 20 if quirk == "swell" else 1024)
@@ -52,9 +57,10 @@ def main() -> None:
         last = first + STEPS_AFTER_RESTART
         say(f"resuming from step {first}")
     strikes = (plan["rank"], plan["task"]) == (RANK, TASK)
+    onset = ONSET + 6 * RESTARTS * (plan["quirk"] == "outages")  # each after a new checkpoint
     batches = []
     for step in range(first, last):
-        batches.append(load_batch(plan["quirk"] if strikes and step == ONSET else ""))
+        batches.append(load_batch(plan["quirk"] if strikes and step == onset else ""))
         time.sleep(STEP_SECONDS)
         all_reduce()
         say(f"step {step} loss {2 / (step + 1):.4f}")

@@ -38,12 +38,16 @@ class _Reading:
     is_over: bool = False  # by a finish, a stop or a lone process's error, with no launcher's word
     has_launcher: bool = False
     restarting: bool = False
+    tasks_ended: bool = False  # srun has said so, and no step has come since
+    requeued_when_idle: bool = False  # by its own script, so no task is left to write
     trained: bool = False
     steps_after_end: int = 0
     last_steps: dict[Origin, int] = field(default_factory=dict)
     failed_agents: dict[object, Event] = field(default_factory=dict)
 
     def next_begins(self, row: Event | Progress) -> int | None:
+        if self.requeued_when_idle and (isinstance(row, Progress) or row.signature.role == "cause"):
+            return self.last_exit_line + 1
         if isinstance(row, Progress):
             if self.failed_agents:
                 return row.line
@@ -93,6 +97,7 @@ class _Reading:
     def note(self, row: Event | Progress, is_restarted_failure: bool) -> None:
         if isinstance(row, Progress):
             self.trained |= not row.is_bar
+            self.tasks_ended = False
             self.steps_after_end += self.summed_up
             if not self.end and not row.is_bar and row.step is not None:
                 self.last_steps[row.origin] = row.step
@@ -110,6 +115,15 @@ class _Reading:
         # After a requeue's banner, srun's report of the tasks' end is the last word.
         self.summed_up |= _is_last_word(row) or (self.restarting and signature.topic == "task_exit")
         self.restarting |= is_restarted_failure or signature.marks == "restart"
+        self._note_requeue(row)
+
+    def _note_requeue(self, event: Event) -> None:
+        """A step that is still alive gets a banner of its own, before or after the job's."""
+        if event.signature.topic == "task_exit":
+            self.tasks_ended = True
+        elif event.signature.marks == "restart":
+            self.tasks_ended &= "*** JOB " in event.text
+            self.requeued_when_idle = self.tasks_ended
 
 
 def _is_last_word(event: Event) -> bool:

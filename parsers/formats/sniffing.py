@@ -56,7 +56,7 @@ _JOB_LINE = re.compile(
 # A host's own logs speak of losses and of slurmstepd too.
 _NO_HOSTS_LINE = re.compile(
     rb"NCCL [IWv]|Traceback \(most|\[rank\d|srun: |torch[./]distributed|oss['\"]?[ :=]+\d+\.\d"
-    rb"|\d%\||[a-z]Error: | python[\d.]*\[\d+\]: | torchrun\[\d+\]: "
+    rb"|\d%\||[a-z]Error: | (?:python[\d.]*|torchrun)\[\d+\]: (?!segfault at )"
 )
 _PROGRAM = re.compile(r"(?m)^.{15,80}? ([\w./-]+)\[\d+\]: ")
 _SAMPLE_BYTES = 64 << 10

@@ -15,6 +15,7 @@ as_root() {
     python -I -m probe_lite.collect -o "$folder" --timeout 5 >/dev/null
 
     # The first node to get here diagnoses, so it does not matter which nodes have died.
+    umask 077
     exec 9>"$folder.lock" && flock -n 9 || return 0
     sleep "$SETTLE"
     # The owner's process gets none of root's variables or open files.
@@ -34,7 +35,6 @@ as_owner() {
     [[ $out == /* && -f $out ]] || return 0 # an interactive job has no log
     local inputs=("$out" "$folder")
     [[ $err == /* && -f $err && $err != "$out" ]] && inputs+=("$err")
-    umask 077
     sacct -D -P -j "$job" -o JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,AllocTRES |
         gpu-forensics diagnose "${inputs[@]}" - -o "$out.verdict.txt" 2>"$out.verdict.err" &&
         rm -f "$out.verdict.err" && chmod --reference="$out" "$out.verdict.txt"

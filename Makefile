@@ -8,7 +8,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --config-setti
 # With MIRRORS=DIR, local clones are read instead of the repositories' remote.
 CORPUS = $(BIN)/python -m gpu_forensics.datasets.corpus build/corpus $(if $(MIRRORS),--mirrors "$(MIRRORS)")
 
-.PHONY: demo test lint docs model lab slurm-lab corpus benchmark
+.PHONY: demo test lint docs model lab slurm-lab slurm-recipes corpus benchmark
 
 demo: $(VENV)/linked-$(FILES)
 	$(BIN)/gpu-forensics diagnose examples/failed-run
@@ -38,6 +38,9 @@ lab: $(VENV)/dev
 
 slurm-lab: $(VENV)/dev
 	$(BIN)/python -m gpu_forensics.datasets.lab.slurm build/slurm-lab
+
+slurm-recipes: $(VENV)/dev
+	$(BIN)/python -m gpu_forensics.datasets.lab.slurm build/slurm-recipes --recipes examples
 
 corpus: $(VENV)/linked-$(FILES)
 	$(CORPUS)

@@ -42,9 +42,11 @@ elif ((restarts == MAX_RESTARTS)); then
 elif [[ $(field JobState) == RUNNING* ]]; then # a requeue would revive a job that was just cancelled
     before=$(squeue --noheader --jobs="$job" --format=%x)
     say "going again${exclude:+ without $exclude}"
+    sleep 60 & # until the requeue's signal, with which Slurm marks this run's end in the log
     # Only a waiting job's exclusions can change, so outlive the requeue's signal to set them.
     trap '' TERM
-    scontrol requeue "$job" && [[ $exclude ]] &&
-        scontrol update JobId="$job" ExcNodeList="${before:+$before,}$exclude"
+    scontrol requeue "$job" || exit "$status"
+    [[ $exclude ]] && scontrol update JobId="$job" ExcNodeList="${before:+$before,}$exclude"
+    wait
 fi
 exit "$status"

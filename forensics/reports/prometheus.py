@@ -63,8 +63,14 @@ _LISTS = {
         _Gauge("dead_gpu", None, "A GPU that was lost, with no sign of life since."),
         ("host", "gpu_uuid"),
     ),
-    "out_of_service": (_Gauge("out_of_service", None, "A host that is drained or down."), ("host",)),
-    "probation": (_Gauge("probation", None, "A host that came back in the last 7 days."), ("host",)),
+    "out_of_service": (
+        _Gauge("out_of_service", None, "A host that is drained or down."),
+        ("host",),
+    ),
+    "probation": (
+        _Gauge("probation", None, "A host that came back in the last 7 days."),
+        ("host",),
+    ),
     "failed_repairs": (
         _Gauge("failed_repair", None, "A host that failed within 7 days of its return."),
         ("host",),

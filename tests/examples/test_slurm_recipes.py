@@ -1,5 +1,6 @@
 """Each script, with Slurm's commands stood in for. `make slurm-recipes` runs them on a real one."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -34,6 +35,7 @@ def requeue(folder, error, state="RUNNING", **variables):
         srun=f"[[ $1 == --overlap ]] || {{ cat output >>{log}; exit 1; }}",
         scontrol=f'if [[ $1 == show ]]; then echo "{record}"; else echo "$*" >>{asked}; fi',
         squeue="echo node09",
+        sleep="true",
     )
     env = environment(programs, SLURM_JOB_ID=7000002, SLURM_NNODES=2, **variables)
     done = run([EXAMPLES / "slurm-requeue.sh", "train"], folder, env)
@@ -106,7 +108,7 @@ def test_nightly_scan_writes_a_page_and_metrics(tmp_path):
     shutil.copy(CASE / "slurm-7000002.out", tmp_path / "logs")
     programs = stand_ins(
         tmp_path / "bin",
-        sacct=f"sed \"s/20..-..-..T/$(date -d yesterday +%F)T/g\" {CASE}/sacct.txt",
+        sacct=f'sed "s/20..-..-..T/$(date -d yesterday +%F)T/g" {CASE}/sacct.txt',
         sacctmgr="echo 'Cluster|NodeName|TimeStart|TimeEnd|State|Reason|User'",
     )
     command = [EXAMPLES / "nightly-scan.sh", "logs", "state", ".", "--workers=1"]
@@ -118,3 +120,17 @@ def test_nightly_scan_writes_a_page_and_metrics(tmp_path):
 
     held = subprocess.run(["flock", "state/lock", *command], cwd=tmp_path, capture_output=True)
     assert (held.returncode, b"still running" in held.stderr) == (1, True)
+
+
+def test_watch_ends_a_stalled_job_and_keeps_the_verdict(tmp_path):
+    log = tmp_path / "slurm-7000002.out"
+    programs = stand_ins(
+        tmp_path / "bin",
+        srun=f"while ((n++ < 30)); do echo step $n loss 0.5 >>{log}; sleep 0.1; done; exec sleep 600",
+        scontrol=f"echo '   StdOut={log}'",
+        **{"gpu-forensics": f'exec {BIN}/gpu-forensics "$@" --stall-after=1 --interval=0.1'},
+    )
+    env = environment(programs, SLURM_JOB_ID=7000002)
+    assert run([EXAMPLES / "slurm-watch.sh", "train"], tmp_path, env).returncode == 143
+    verdict = json.loads((tmp_path / "forensics-7000002/0/stall.json").read_bytes())
+    assert verdict["state"] == "stalled"

@@ -16,7 +16,9 @@ def tool(name, *arguments, stdin=None, cwd=None):
     if not shutil.which(name):
         pytest.skip(f"needs {name}")
     command = [name, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, input=stdin, cwd=cwd, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -39,5 +41,3 @@ def run(command, cwd, env):
     return subprocess.run(
         command, cwd=cwd, env=env, text=True, timeout=120, check=False, capture_output=True
     )
-
-

@@ -4,22 +4,25 @@ Each trial returns what it saw, or raises `LabError` if the recipe did not do it
 """
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from gpu_forensics.datasets.lab.runner import LabError
 
 from .cluster import Cluster, run
-from .config import FAILING, STATE, WORK
+from .config import FAILING, QUIET, STATE, WORK
 from .job import Submitted
 from .wired_site import EXAMPLES, USER, as_user, folder_of, sbatch, start_site, wait_until
 
 _SPARED = f"--exclude={FAILING}"
 _REQUEUE = ("--nodes=2", f"{EXAMPLES}/slurm-requeue.sh", "python", "train.py")
+_STUCK_RANK, _STEPS, _REPORT_WITHIN = 2, 25, 60
 
 
 def requeue_node_failure(cluster: Cluster, folder: Path) -> str:
@@ -97,6 +100,37 @@ def epilog_links(_: Cluster, folder: Path) -> str:
     return "Root's file is untouched."
 
 
+def watch_with_probe(_: Cluster, folder: Path) -> str:
+    verdict, seconds = _watch_a_stall(folder, 29501, "-m", "probe_lite")
+    named = [suspect["rank"] for suspect in verdict["suspects"][:1] if verdict["blame"] == "rank"]
+    _expect(named == [_STUCK_RANK], f"after {seconds:.1f} s it said: {verdict['summary']}")
+    return f"Rank {_STUCK_RANK} was named {seconds:.1f} s after the last step."
+
+
+def watch_without_probe(_: Cluster, folder: Path) -> str:
+    verdict, seconds = _watch_a_stall(folder, 29502)
+    _expect(verdict["blame"] == "unclear", f"the log shows no culprit, yet: {verdict['summary']}")
+    return f"The stall was reported {seconds:.1f} s after the last step."
+
+
+def _watch_a_stall(folder: Path, port: int, *probe: str) -> tuple[Any, float]:
+    shutil.copy(Path(__file__).with_name("stuck.py"), folder)
+    torchrun = ["torchrun", "--nnodes=2", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += [f"--rdzv-endpoint={QUIET[0]}:{port}", *probe]
+    torchrun += ["stuck.py", str(_STUCK_RANK), str(_STEPS)]
+    nodes = ["--nodes=2", f"--nodelist={','.join(QUIET)}"]
+    job = sbatch(folder, *nodes, f"{EXAMPLES}/slurm-watch.sh", *torchrun)
+    _ends_as(job, "FAILED")
+    report = folder / f"forensics-{job.id}/0/stall.json"
+    verdict, steps = json.loads(report.read_bytes()), re.findall(r"(\S+ \S+) step \d", _log(job))
+    _expect(len(steps) == _STEPS, f"the job was ended after {len(steps)} steps, before its stall")
+    _expect(verdict["state"] == "stalled", f"the state is {verdict['state']}")
+    seconds = report.stat().st_mtime - datetime.fromisoformat(steps[-1]).timestamp()
+    (folder / "seconds-to-report.txt").write_text(f"{seconds:.1f}\n", "utf-8")
+    _expect(seconds < _REPORT_WITHIN, f"the report came {seconds:.1f} s after the last step")
+    return verdict, seconds
+
+
 def nightly_scan(_: Cluster, folder: Path) -> str:
     """Of the jobs that the other trials left."""
     as_user(f"{EXAMPLES}/nightly-scan.sh", str(WORK), "state", ".", "--workers=1", cwd=folder)
@@ -117,6 +151,8 @@ RECIPES: dict[str, Callable[[Cluster, Path], str]] = {
         requeue_step_cancel,
         epilog_verdict,
         epilog_links,
+        watch_with_probe,
+        watch_without_probe,
         nightly_scan,
     )
 }

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gpu_forensics.reports.plain import printable
-from gpu_forensics.store.tables import Row
 
 MOST_SERIES, MOST_CAUSES, LONGEST_LABEL = 100, 20, 100
 _HOUR = 3600
+
+Row = dict[str, Any]
 
 
 class _Gauge(NamedTuple):

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from probe_lite.probe import Probe
+    from probe_lite.recorder.probe import Probe
 
 _probe: Probe | None = None
 
@@ -22,7 +22,7 @@ def switch_on(out: str | os.PathLike[str] | None, requested: bool) -> Probe | No
     global _probe
     try:
         if _probe is None:
-            from probe_lite.probe import Probe
+            from probe_lite.recorder.probe import Probe
 
             _probe = Probe()
         _probe.start(out, requested)

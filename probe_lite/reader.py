@@ -7,7 +7,7 @@ import struct
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from probe_lite.layout import FAILED, HEADER, MAGIC, NO_GROUP, OPERATION, SAMPLE, VERSION
+from probe_lite.journal.layout import FAILED, HEADER, MAGIC, NO_GROUP, OPERATION, SAMPLE, VERSION
 
 
 class Record(NamedTuple):

@@ -9,10 +9,11 @@ import tempfile
 import time
 from typing import Any, Callable
 
-from probe_lite import api, nvml
-from probe_lite.nic import nic_counters
-from probe_lite.probe import Probe
+from probe_lite import api
 from probe_lite.reader import read
+from probe_lite.recorder.probe import Probe
+from probe_lite.samplers import nvml
+from probe_lite.samplers.nic import nic_counters
 
 
 def _recorded(probe: Probe, op: str, action: Callable[[], object], patience: float = 5) -> None:

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from probe_lite.groups import as_ranges
-from probe_lite.journal import Journal
-from probe_lite.layout import ProbeFile
-from probe_lite.marks import Marks
+from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import ProbeFile
 from probe_lite.reader import read
+from probe_lite.recorder.groups import as_ranges
+from probe_lite.recorder.marks import Marks
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_a_bad_setting_falls_back(tmp_path):
 def test_sitecustomize_runs_the_one_it_hides(tmp_path):
     folder = python(tmp_path, "-m", "probe_lite", "--sitecustomize").stdout.strip()
     (tmp_path / "sitecustomize.py").write_text("print('chained')")
-    source = "import sys; print('probe_lite.probe' in sys.modules)"
+    source = "import sys; print('probe_lite.recorder.probe' in sys.modules)"
     path = os.pathsep.join([folder, str(tmp_path)])
     for out, started in (("out", True), ("", False)):
         done = python(tmp_path, "-c", source, PYTHONPATH=path, PROBE_LITE_OUT=out, RANK="0")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from probe_lite.nic import nic_counters
 from probe_lite.reader import read
+from probe_lite.samplers.nic import nic_counters
 
 NET_DEV = """\
 Inter-|   Receive                                                |  Transmit

@@ -6,8 +6,8 @@ from logs import answer
 from gpu_forensics import diagnose
 from gpu_forensics.parsers.evidence.rows import ParsedFile
 from gpu_forensics.parsers.formats.probe import read_probe
-from probe_lite.journal import Journal
-from probe_lite.layout import HEADER, TEXT_BYTES
+from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import HEADER, TEXT_BYTES
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 

@@ -8,9 +8,9 @@ import time
 import traceback
 from pathlib import Path
 
-from probe_lite.journal import Journal
+from probe_lite.journal.journal import Journal
 
-_OWN = (f"{Path(__file__).parent}/", "<frozen runpy>")
+_OWN = (f"{Path(__file__).parents[1]}/", "<frozen runpy>")
 _MAX_FRAMES = 100
 
 

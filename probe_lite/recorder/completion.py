@@ -13,7 +13,7 @@ import threading
 import time
 from typing import Any, Callable
 
-from probe_lite.layout import UNFINISHED, UNOBSERVED, ProbeFile
+from probe_lite.journal.layout import UNFINISHED, UNOBSERVED, ProbeFile
 
 _MIN_POLL, _MAX_POLL = 0.002, 0.05
 _POLL_SHARE = 0.05  # of the operation's age: the error grows with the duration, the cost does not

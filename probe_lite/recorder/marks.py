@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Callable
 
-from probe_lite.journal import Journal
+from probe_lite.journal.journal import Journal
 
 _MAX_PHASES = 200  # names share 256 positions with the operations
 

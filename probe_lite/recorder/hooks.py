@@ -8,12 +8,12 @@ import time
 from typing import TYPE_CHECKING, Any, Callable
 
 from probe_lite import api
-from probe_lite.layout import UNOBSERVED
-from probe_lite.operators import NAMES, Operator
+from probe_lite.journal.layout import UNOBSERVED
+from probe_lite.recorder.operators import NAMES, Operator
 
 if TYPE_CHECKING:
-    from probe_lite.completion import Pending
-    from probe_lite.probe import Probe
+    from probe_lite.recorder.completion import Pending
+    from probe_lite.recorder.probe import Probe
 
 _libraries: list[Any] = []  # an override lasts as long as its library object
 

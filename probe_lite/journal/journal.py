@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from probe_lite import settings
-from probe_lite.layout import NO_GROUP, ProbeFile
+from probe_lite.journal.layout import NO_GROUP, ProbeFile
 
 _CAPACITY = {"groups": NO_GROUP, "ops": 256, "dtypes": 256, "metrics": 256}
 _MAX_WARNINGS = 20

@@ -7,7 +7,9 @@ import threading
 import time
 from typing import Any, Callable, NamedTuple
 
-from probe_lite.completion import (
+from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import NO_PEER, UNFINISHED, UNOBSERVED, ProbeFile
+from probe_lite.recorder.completion import (
     Completions,
     DeviceEvent,
     DeviceWork,
@@ -15,10 +17,8 @@ from probe_lite.completion import (
     WaitedWork,
     storage_of,
 )
-from probe_lite.groups import Group, Groups
-from probe_lite.journal import Journal
-from probe_lite.layout import NO_PEER, UNFINISHED, UNOBSERVED, ProbeFile
-from probe_lite.operators import Operator, tensors_in
+from probe_lite.recorder.groups import Group, Groups
+from probe_lite.recorder.operators import Operator, tensors_in
 
 
 class Call(NamedTuple):

@@ -10,15 +10,17 @@ import time
 from pathlib import Path
 from typing import Any, Callable
 
-from probe_lite import hooks, nvml, settings
-from probe_lite.collectives import Collectives
-from probe_lite.completion import Completions
-from probe_lite.imports import after_import
-from probe_lite.journal import Journal
-from probe_lite.layout import EXITED, RAISED
-from probe_lite.marks import Marks
-from probe_lite.nic import nic_counters
-from probe_lite.stack import note_stall
+from probe_lite import settings
+from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import EXITED, RAISED
+from probe_lite.recorder import hooks
+from probe_lite.recorder.collectives import Collectives
+from probe_lite.recorder.completion import Completions
+from probe_lite.recorder.imports import after_import
+from probe_lite.recorder.marks import Marks
+from probe_lite.samplers import nvml
+from probe_lite.samplers.nic import nic_counters
+from probe_lite.samplers.stack import note_stall
 
 
 class Probe:

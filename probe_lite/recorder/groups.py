@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from probe_lite.journal import Journal
+from probe_lite.journal.journal import Journal
 
 
 def as_ranges(ranks: list[int]) -> list[list[int]]:

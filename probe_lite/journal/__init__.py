@@ -1,0 +1,1 @@
+"""The file that each process writes."""

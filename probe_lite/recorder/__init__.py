@@ -1,0 +1,1 @@
+"""Hooks in torch that turn collectives, steps and phases into records."""

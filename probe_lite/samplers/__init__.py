@@ -1,0 +1,1 @@
+"""What is read at intervals: the GPU, the network ports and the stack."""

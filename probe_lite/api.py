@@ -24,7 +24,7 @@ def switch_on(out: str | os.PathLike[str] | None, requested: bool) -> Probe | No
         if _probe is None:
             from probe_lite.recorder.probe import Probe
 
-            _probe = Probe()
+            _probe = Probe((step, phase.__init__, phase.__enter__, phase.__exit__))
         _probe.start(out, requested)
     except Exception as error:
         from probe_lite.settings import complain

@@ -5,17 +5,29 @@ from __future__ import annotations
 import functools
 import importlib
 import time
-from typing import TYPE_CHECKING, Any, Callable
+from typing import Any, Callable, Protocol
 
-from probe_lite import api
+from probe_lite.journal.journal import Journal
 from probe_lite.journal.layout import UNOBSERVED
+from probe_lite.recorder.collectives import Collectives
+from probe_lite.recorder.completion import Completions, Pending
+from probe_lite.recorder.marks import Marks
 from probe_lite.recorder.operators import NAMES, Operator
 
-if TYPE_CHECKING:
-    from probe_lite.recorder.completion import Pending
-    from probe_lite.recorder.probe import Probe
-
 _libraries: list[Any] = []  # an override lasts as long as its library object
+
+
+class Probe(Protocol):
+    """What the hooks report to. A fork replaces its parts, so they are looked up at each call."""
+
+    journal: Journal
+    completions: Completions
+    marks: Marks
+    collectives: Collectives | None
+    is_tracing: Callable[[], bool]
+    public_marks: tuple[Callable[..., Any], ...]
+
+    def watch_collectives(self) -> None: ...
 
 
 def install(torch: Any, probe: Probe) -> dict[str, str | None]:
@@ -185,7 +197,7 @@ def _steps(torch: Any, probe: Probe) -> None:
         if not is_tracing():
             probe.marks.optimizer_step(id(optimizer))
 
-    for mark in (api.step, api.phase.__init__, api.phase.__enter__, api.phase.__exit__):
+    for mark in probe.public_marks:
         _hide(torch, mark)
     optimizers = importlib.import_module("torch.optim.optimizer")
     optimizers.register_optimizer_step_post_hook(_hide(torch, after_step))

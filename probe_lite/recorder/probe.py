@@ -24,7 +24,8 @@ from probe_lite.samplers.stack import note_stall
 
 
 class Probe:
-    def __init__(self) -> None:
+    def __init__(self, public_marks: tuple[Callable[..., Any], ...] = ()) -> None:
+        self.public_marks = public_marks  # the script's calls, which Dynamo must not compile
         self.folder: Path | None = None
         self.interval = max(settings.seconds("PROBE_LITE_INTERVAL", 1.0), 0.01)
         self.stall = settings.seconds("PROBE_LITE_STALL", 10.0)

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import os
-import runpy
 import sys
 from pathlib import Path
 
-from probe_lite import api
+from probe_lite import api, runner
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -26,17 +24,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--local-rank", "--local_rank", help=argparse.SUPPRESS)
     add("command", nargs=argparse.REMAINDER, metavar="SCRIPT ARGS...")
     return parser
-
-
-def _run(command: list[str], is_module: bool) -> None:
-    sys.argv = command
-    if is_module:
-        runpy.run_module(command[0], run_name="__main__", alter_sys=True)
-        return
-    # As `python SCRIPT` would have it: the script's folder in place of the current one.
-    if not getattr(sys.flags, "safe_path", sys.flags.isolated):
-        sys.path[0] = str(Path(command[0]).resolve().parent)
-    runpy.run_path(os.fspath(Path(command[0]).absolute()), run_name="__main__")
 
 
 def main() -> int:
@@ -59,7 +46,7 @@ def main() -> int:
         command.insert(1, f"{spelling}={options.local_rank}")
     probe = api.switch_on(options.out, requested=True)
     try:
-        _run(command, options.module)
+        runner.run(command, options.module)
     except SystemExit as ending:
         if probe:
             probe.raised = ending.code not in (None, 0)

@@ -86,3 +86,44 @@ def test_sitecustomize_runs_the_one_it_hides(tmp_path):
         done = python(tmp_path, "-c", source, PYTHONPATH=path, PROBE_LITE_OUT=out, RANK="0")
         assert (done.stdout, done.stderr) == (f"chained\n{started}\n", "")
     assert not (tmp_path / "out").exists()  # a rank's helper processes inherit RANK
+
+
+SAVES_AT_THE_END = """
+import atexit, multiprocessing, pickle, sys, threading
+
+class State:
+    pass
+
+def save(who):
+    print(who, type(pickle.loads(pickle.dumps(State()))).__name__, flush=True)
+
+def save_late():
+    threading.main_thread().join()
+    save("thread")
+
+if __name__ == "__main__":
+    print(sys.argv, __file__, __spec__ and __spec__.name, sys.path[0], flush=True)
+    child = multiprocessing.get_context("spawn").Process(target=save, args=("child",))
+    child.start()
+    child.join()
+    atexit.register(save, "exit")
+    threading.Thread(target=save_late).start()
+    raise ValueError("the end")
+"""
+
+
+@pytest.mark.parametrize("form", [["train.py"], ["-m", "train"], ["app"]])
+def test_main_stays_the_scripts_to_the_very_end(tmp_path, form):
+    (tmp_path / "train.py").write_text(SAVES_AT_THE_END)
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/__main__.py").write_text(SAVES_AT_THE_END.replace("child.", "# child."))
+    alone, probed = (python(tmp_path, *way, *form, "-x") for way in ([], ["-m", "probe_lite"]))
+    assert alone.stdout.endswith("thread State\nexit State\n")
+    assert (probed.stdout, probed.stderr, probed.returncode) == (alone.stdout, alone.stderr, 1)
+
+
+@pytest.mark.parametrize("source", ["def (", "raise KeyboardInterrupt", "raise SystemExit('why')"])
+def test_other_endings_read_as_they_do_without_the_probe(tmp_path, source):
+    done, _ = probed(tmp_path, source)
+    alone = python(tmp_path, "train.py")
+    assert (done.returncode, done.stderr) == (alone.returncode, alone.stderr)

@@ -101,6 +101,14 @@
   do: Its GPU has stalled, so look for an Xid on {host|that host} and test the GPU.
   command: {nvidia: dcgmi diag -r 3}
   source: https://docs.nvidia.com/datacenter/dcgm/latest/user-guide/dcgm-diagnostics.html
+- cause: hang.stuck_kernel
+  title: A GPU is stuck in a kernel before a collective
+  priority: 5
+  kind: investigate
+  restart: elsewhere
+  do: Look for an Xid on {host|that host} and test the GPU. If it is sound, a kernel does not end, so run again with this setting, under which the stuck rank's stack shows the call that launched it.
+  command: export CUDA_LAUNCH_BLOCKING=1
+  source: https://docs.pytorch.org/docs/stable/notes/cuda.html
 - cause: hang.dumps_missing
   title: A hang with some ranks' dumps missing
   priority: 5

@@ -7,10 +7,20 @@ import struct
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from probe_lite.journal.layout import FAILED, HEADER, MAGIC, NO_GROUP, OPERATION, SAMPLE, VERSION
+from probe_lite.journal.layout import (
+    AT_LATEST,
+    FAILED,
+    HEADER,
+    MAGIC,
+    NO_GROUP,
+    ON_HOST,
+    OPERATION,
+    SAMPLE,
+    VERSION,
+)
 
 
-class Record(NamedTuple):
+class _Fields(NamedTuple):
     op: str
     group: str | None
     seq: int
@@ -21,6 +31,13 @@ class Record(NamedTuple):
     entered: float
     finished: float
     failed: bool
+
+
+class Record(_Fields):
+    """What version 2 added is not in the tuple, which programs unpack."""
+
+    arrived = ON_HOST
+    is_exact = True
 
 
 class Recording(NamedTuple):
@@ -35,9 +52,9 @@ def read(path: Path) -> Recording:
     """The contents of an intact file, oldest first. Its job may still be writing it."""
     with path.open("rb", buffering=0) as file:
         data = file.readall()
-        magic, version, text_bytes, op_slots, _, state, heartbeat, _ = HEADER.unpack_from(data)
-        if (magic, version) != (MAGIC, VERSION):
-            raise ValueError(f"{path} is not a probe file of version {VERSION}")
+        magic, version, text_bytes, op_slots, _, state, heartbeat, *_ = HEADER.unpack_from(data)
+        if magic != MAGIC or not 1 <= version <= VERSION:
+            raise ValueError(f"{path} is not a probe file of version 1 to {VERSION}")
         # A name is published before its first record, so only a later text is sure to have it.
         text = _current_text(file, text_bytes)
     ops_at = HEADER.size + 2 * text_bytes
@@ -67,7 +84,9 @@ def _current_text(file: BinaryIO, text_bytes: int) -> Any:
 
 
 def _record(text: dict[str, Any], row: tuple[Any, ...]) -> Record:
-    _, entered, finished, seq, size, peer, step, group, op, dtype, flags = row
+    _, entered, finished, seq, size, peer, step, group, op, dtype, flags, arrived = row
     name = None if group == NO_GROUP else text["groups"][group]["name"]
     op, dtype, failed = text["ops"][op], text["dtypes"][dtype], bool(flags & FAILED)
-    return Record(op, name, seq, size, dtype, peer, step, entered, finished, failed)
+    record = Record(op, name, seq, size, dtype, peer, step, entered, finished, failed)
+    record.arrived, record.is_exact = arrived, not flags & AT_LATEST
+    return record

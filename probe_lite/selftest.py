@@ -32,6 +32,7 @@ def _recorded(probe: Probe, op: str, action: Callable[[], object], patience: flo
 
 def _host_trials(torch: Any) -> dict[str, tuple[str, Callable[[], object]]]:
     dist, x = torch.distributed, torch.ones(4)
+    reduce_scatter = getattr(dist, "reduce_scatter_single", None) or dist.reduce_scatter_tensor
 
     def functional() -> object:
         module = importlib.import_module("torch.distributed._functional_collectives")
@@ -44,7 +45,8 @@ def _host_trials(torch: Any) -> dict[str, tuple[str, Callable[[], object]]]:
 
     return {
         "collectives": ("all_reduce", ddp),
-        "waits": ("reduce_scatter", lambda: dist.reduce_scatter(x, [x + 1])),
+        # Not the form with a list, which gloo lacks before torch 2.8.
+        "waits": ("reduce_scatter", lambda: reduce_scatter(x, x + 1)),
         "functional waits": ("reduce_scatter", functional),
         "steps": ("step", lambda: torch.optim.SGD([torch.nn.Parameter(x)], lr=0.1).step()),
     }
@@ -55,10 +57,13 @@ def _try_nccl(torch: Any, probe: Probe) -> None:
     group = dist.new_group(backend="nccl")
     _recorded(probe, "all_reduce", lambda: dist.all_reduce(x, group=group))
     _recorded(probe, "all_reduce", lambda: dist.all_reduce(x, group=group, async_op=True).wait())
+    records = read(probe.journal.file.path).records[-2:] if probe.journal.file else []
+    if not all(0 < each.arrived <= each.finished for each in records):
+        raise LookupError("the GPU's times were not recorded")
 
 
 def _try_nvml(torch: Any) -> None:
-    gpu = nvml.identify(torch.cuda.get_device_properties(0))
+    gpu = nvml.identify(torch.cuda, 0)
     if not nvml.Device(gpu["uuid"], gpu["bus_id"]).read():
         raise LookupError("no metric can be read")
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gpu_forensics.features.waits.overlap import settle_overlapped
 from gpu_forensics.parsers.evidence.traces import Collective
 from gpu_forensics.parsers.join.collectives import POINT_TO_POINT, UNNAMED_GROUP
 
@@ -32,6 +33,7 @@ class Wait:
 
 class WaitGraph:
     def __init__(self, rows: list[Collective], groups: dict[str, set[int]]) -> None:
+        rows = settle_overlapped(rows, groups)
         self._members = groups
         self._by_group: defaultdict[str, defaultdict[int, list[Collective]]] = defaultdict(
             lambda: defaultdict(list)

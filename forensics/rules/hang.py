@@ -19,6 +19,7 @@ def hang(launch: Launch) -> Iterator[Hypothesis]:
     explanations = (
         waits.mismatch,
         waits.behind,
+        waits.in_kernel,
         waits.stuck,
         waits.deadlock,
         waits.undumped_root,
@@ -127,10 +128,18 @@ def _timed_out(launch: Launch) -> Iterator[Hypothesis]:
         could_be=("hang_in_transfer",),
     )
     timed_out = {echo.process.rank for echo in timeline.echoes_about(*WAITING)} - {None}
+    timed_out -= {rank for rank, trace in launch.traces.items() if trace.unreached}
     if not len(timed_out | launch.graph.waiting_in.keys()) >= timeline.size > 1:
         yield blind
         return
     operation = describe_operation(example) if example else "a collective"
+    if any(trace.is_host_timed for trace in launch.traces.values()):
+        yield replace(
+            blind,
+            says=f"hung in {operation}; the probe has only the hosts' times, so it cannot tell "
+            "whether every GPU reached it",
+        )
+        return
     says = f"hung in {operation}, which every rank had entered"
     if len({(row.op, row.seq) for row in launch.graph.waiting_in.values()}) > 1:
         says = "hung with every rank inside a collective, though not all in the same one"

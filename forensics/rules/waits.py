@@ -6,6 +6,7 @@ from dataclasses import replace
 from gpu_forensics.features.launch import Launch
 from gpu_forensics.features.waits.graph import Wait
 from gpu_forensics.parsers.evidence.rows import Process
+from gpu_forensics.parsers.evidence.traces import Collective
 from gpu_forensics.parsers.join.collectives import POINT_TO_POINT
 from gpu_forensics.rules.hypothesis import (
     JOB,
@@ -109,13 +110,42 @@ def behind(launch: Launch) -> Iterator[Hypothesis]:
     roots = {
         rank: wait
         for rank, wait in launch.graph.roots().items()
-        if rank in wait.proof and rank not in launch.waiters
+        if rank in wait.proof and rank not in launch.waiters and not _unreached(launch, rank)
     }
     if roots:
         ranks = sorted(roots, key=lambda r: (roots[r].proof[r].seq - roots[r].seq, r))
         wait = roots[ranks[0]]
         says, note = describe_omission(wait.example), "the last that it issued"
         yield _from_wait(launch, wait, ranks, "hang_not_entered", "wait.behind", says, note)
+
+
+def _unreached(launch: Launch, rank: int) -> Collective | None:
+    return trace.unreached if (trace := launch.traces.get(rank)) else None
+
+
+def in_kernel(launch: Launch) -> Iterator[Hypothesis]:
+    """Proposes the awaited ranks whose host queued a collective that their GPU never reached.
+
+    Such a rank logs a timeout like its victims, since NCCL's watchdog counts from the call.
+    """
+    roots = launch.graph.roots()
+    queued = {rank: row for rank in sorted(roots) if (row := _unreached(launch, rank))}
+    if not queued:
+        return
+    ranks = list(queued)
+    wait = replace(roots[ranks[0]], proof=queued)
+    operation = describe_operation(queued[ranks[0]])
+    says = f"is stuck in a kernel before {operation}, which it queued and its GPU never reached"
+    found = _from_wait(
+        launch, wait, ranks, "hang_not_entered", "wait.unreached", says, "queued, and never reached"
+    )
+    # The host has run on, so the line at which it stands says nothing of the kernel.
+    yield replace(
+        found,
+        says=says if found.locus.accuses else found.says,
+        could_be=("gpu_lost",),
+        cause="hang.stuck_kernel",
+    )
 
 
 def stuck(launch: Launch) -> Iterator[Hypothesis]:
@@ -137,7 +167,9 @@ def stuck(launch: Launch) -> Iterator[Hypothesis]:
 def undumped_root(launch: Launch) -> Iterator[Hypothesis]:
     """Proposes the rank that every other rank's record waits for."""
     roots = launch.graph.roots()
-    ranks = sorted(rank for rank in roots if rank not in launch.waiters)
+    ranks = sorted(
+        rank for rank in roots if rank not in launch.waiters and not _unreached(launch, rank)
+    )
     if not ranks or len(launch.traces) + len(ranks) < launch.timeline.size:
         return
     wait = roots[ranks[0]]

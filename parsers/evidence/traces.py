@@ -30,6 +30,7 @@ class Collective:
     peer: int | None = None  # for send and receive
     time: float | None = None  # when it was issued
     where: str | None = None
+    is_reached: bool = False  # its GPU is known to have got to it
 
 
 @dataclass(slots=True)
@@ -85,6 +86,7 @@ class Trace:
     where: str | None = None  # the line of user code at which it stood
     traffic_ended: float | None = None
     is_host_timed: bool = False  # its times are those of calls that only queued work for a GPU
+    unreached: Collective | None = None  # the first that it queued and its GPU long did not get to
 
 
 def _no_times() -> Floats:

@@ -3,24 +3,24 @@
 import json
 import struct
 from statistics import median
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from gpu_forensics.parsers.evidence.node import Device, FileText, Floats, Gpu, Quote, Series
+from gpu_forensics.parsers.evidence.node import Device, Floats, Gpu, Quote, Series
 from gpu_forensics.parsers.evidence.rows import ParsedFile
-from gpu_forensics.parsers.evidence.traces import Collective, Measurement, Names, Timings, Trace
+from gpu_forensics.parsers.evidence.traces import Measurement, Trace
 from gpu_forensics.parsers.formats.format import FileFormat, JsonFormat
+from gpu_forensics.parsers.formats.probe_records import MARK, Records
 from gpu_forensics.parsers.formats.pytorch.frames import user_frame
 from gpu_forensics.parsers.io import limits
 from gpu_forensics.parsers.io.errors import RefusedError
-from gpu_forensics.parsers.join.collectives import POINT_TO_POINT, operation_name
 from gpu_forensics.parsers.text.devices import bus_id, gpu_uuid
 from gpu_forensics.parsers.text.hosts import short_host
 
 MAGIC = b"GFPROBE\0"
-VERSION = 1
-_HEADER, _HEADER_BYTES = struct.Struct("<8sIIIIIdd"), 64
+VERSION = 2
+_HEADER, _HEADER_BYTES = struct.Struct("<8sIIIIIdd4xQd"), 64
 _OPERATION = np.dtype(
     {
         "names": [
@@ -35,22 +35,36 @@ _OPERATION = np.dtype(
             "op",
             "dtype",
             "flags",
+            "arrived",
         ],
-        "formats": ["<u8", "<f8", "<f8", "<u8", "<u8", "<i4", "<i4", "<u2", "u1", "u1", "u1"],
+        "formats": [
+            "<u8",
+            "<f8",
+            "<f8",
+            "<u8",
+            "<u8",
+            "<i4",
+            "<i4",
+            "<u2",
+            "u1",
+            "u1",
+            "u1",
+            "<f8",
+        ],
+        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 50, 51, 52, 56],
         "itemsize": 64,
     }
 )
 _SAMPLE = np.dtype(
     {"names": ["time", "value", "metric"], "formats": ["<f8", "<f8", "<u2"], "itemsize": 24}
 )
-_MARK, _FAILED = 65535, 1
-_STALL_SECONDS = 3.0
-_RECENT = 256
+_ENDINGS: dict[int, Literal["clean", "exception"]] = {1: "clean", 2: "exception"}
 
 
 def read_probe(parsed: ParsedFile, data: bytes) -> None:
     try:
-        _, version, text_bytes, operations, samples, state, heartbeat, _ = _HEADER.unpack_from(data)
+        _, version, text_bytes, operations, samples, *status = _HEADER.unpack_from(data)
+        state, heartbeat, _, _, polled = status
         if version > VERSION:
             raise RefusedError(
                 f"probe format {version} is from a newer release; upgrade gpu-forensics"
@@ -60,8 +74,9 @@ def read_probe(parsed: ParsedFile, data: bytes) -> None:
         ops = _ring(data, at, operations, _OPERATION, "index")
         readings = _ring(data, at + operations * _OPERATION.itemsize, samples, _SAMPLE, "time")
         named = _named(ops, meta)
-        trace = _trace(parsed.name, meta, named, heartbeat)
-        trace.ending = "clean" if state == 1 else "exception" if state == 2 else "none"
+        records = Records(named, meta, heartbeat, polled, is_clean=state == 1)
+        trace = _trace(parsed.name, meta, records)
+        trace.last_time, trace.ending = heartbeat, _ENDINGS.get(state, "none")
         _add_samples(parsed, trace, meta["metrics"], readings)
     except (
         struct.error,
@@ -77,6 +92,8 @@ def read_probe(parsed: ParsedFile, data: bytes) -> None:
         parsed.problems.append("cut short; its last operations may be missing")
     if len(named) < len(ops):
         parsed.problems.append("copied while it was written; its last operations are left out")
+    if records.is_device_silent:
+        parsed.problems.append("its GPU's driver stopped answering; where the GPU stood is unknown")
     parsed.problems += [
         f"the probe warned: {warning!s:.200}" for warning in meta.get("warnings", [])[:5]
     ]
@@ -106,7 +123,7 @@ def _ring(data: bytes, at: int, slots: int, layout: np.dtype[Any], key: str) -> 
 
 def _named(ops: Any, meta: Any) -> Any:
     """Up to the first operation whose name was published after the text had been copied."""
-    is_new_group = (ops["group"] != _MARK) & (ops["group"] >= len(meta["groups"]))
+    is_new_group = (ops["group"] != MARK) & (ops["group"] >= len(meta["groups"]))
     is_new = is_new_group | (ops["op"] >= len(meta["ops"]))
     return ops[: is_new.argmax()] if is_new.any() else ops
 
@@ -121,31 +138,12 @@ def _gpu(described: Any) -> Gpu:
     )
 
 
-def _trace(file: str, meta: Any, ops: Any, heartbeat: float) -> Trace:
+def _trace(file: str, meta: Any, records: Records) -> Trace:
     rank, place = int(meta["rank"]), Quote(file, None, "")
-    groups = [str(group["name"]) for group in meta["groups"]]
-    names = [
-        name if name.startswith(("step", "phase:")) else operation_name(name)
-        for name in meta["ops"]
-    ]
-    failed = ops["flags"] & _FAILED > 0
-    timings = Timings(
-        FileText(file, None),
-        np.full(1, rank, float),
-        Names(names, ops["op"].astype(np.int32)),
-        np.where((ops["finished"] > 0) & ~failed, ops["finished"] - ops["entered"], np.nan),
-        step=ops["step"].astype(float),
-        start=ops["entered"].astype(float),
-        group=Names([*groups, ""], np.minimum(ops["group"], len(groups)).astype(np.int32)),
-        seq=ops["seq"].astype(float),
-        size=ops["bytes"].astype(float),
-    )
-    real = ops[ops["group"] != _MARK]
-    trace = Trace(
-        place, rank, _tail(real[-_RECENT:], rank, place, groups, names, meta["dtypes"]), timings
-    )
+    trace = Trace(place, rank, records.tail(rank, place), records.timings(rank, file))
     trace.groups = {
-        name: _members(group["ranks"]) for name, group in zip(groups, meta["groups"], strict=True)
+        name: _members(group["ranks"])
+        for name, group in zip(records.groups, meta["groups"], strict=True)
     }
     trace.world_size, trace.host = int(meta["world_size"]), short_host(meta["host"])
     trace.pid, trace.local_rank, trace.gpu = (
@@ -153,15 +151,9 @@ def _trace(file: str, meta: Any, ops: Any, heartbeat: float) -> Trace:
         meta.get("local_rank"),
         _gpu(meta.get("gpu")),
     )
-    trace.last_time = heartbeat
-    trace.is_host_timed = "nccl" in str(meta.get("backend")).lower()
+    trace.is_host_timed, trace.unreached = records.is_host_timed, records.unreached(rank, place)
     trace.where = user_frame(map(tuple, (meta.get("stack") or {}).get("frames", [])))
-    # The file of a running job always has an operation in flight, so only a long wait is a stall.
-    patience = max(
-        _STALL_SECONDS, 3 * float(np.nanmax(timings.duration[ops["group"] != _MARK], initial=0))
-    )
-    waits = [heartbeat - (row.time or 0) for row in trace.tail if row.done is False]
-    trace.is_stalled = bool(failed.any() and waits) or max(waits, default=0) > patience
+    trace.is_stalled = records.is_stalled(trace.tail)
     return trace
 
 
@@ -170,30 +162,6 @@ def _members(runs: list[list[int]]) -> list[int] | range:
     if sum(map(len, ranges)) > limits.WORLD_SIZE:
         raise ValueError("a group too large")
     return ranges[0] if len(ranges) == 1 else [rank for run in ranges for rank in run]
-
-
-def _tail(
-    ops: Any, rank: int, place: Quote, groups: list[str], names: list[str], dtypes: list[str]
-) -> list[Collective]:
-    rows: list[Collective] = []
-    finished_in: dict[int, int] = {}
-    for _, entered, finished, seq, size, peer, _, group, op, dtype, flags in reversed(ops.tolist()):
-        is_pairwise = names[op] in POINT_TO_POINT
-        pending = bool(flags & _FAILED) or (finished == 0 and group not in finished_in)
-        is_unseen = finished < 0 and not rows  # its finish cannot be observed, and nothing follows
-        if pending or is_unseen or (finished_in.get(group, 0) < 3 and not is_pairwise):
-            done = False if pending else None if is_unseen else True
-            row = Collective(
-                rank, groups[group], seq, done, place, names[op], f"{size} B", time=entered
-            )
-            row.dtype, row.peer = (
-                dtypes[dtype] if dtype < len(dtypes) else None,
-                peer if peer >= 0 else None,
-            )
-            rows.append(row)
-        if not pending and not is_pairwise:
-            finished_in[group] = finished_in.get(group, 0) + 1
-    return rows[::-1]
 
 
 def _add_samples(parsed: ParsedFile, trace: Trace, metrics: list[str], readings: Any) -> None:

@@ -59,7 +59,7 @@ def _generations(traces: list[Trace]) -> list[list[Trace]]:
 
 def _began(trace: Trace) -> float | None:
     starts = trace.timings.start
-    return float(starts[0]) if starts is not None and len(starts) else None
+    return None if starts is None else next((float(start) for start in starts if start > 0), None)
 
 
 def _followed_at_once(earlier: list[Trace], later: list[Trace]) -> bool:
@@ -169,7 +169,7 @@ def _place_reports(attempt: Attempt, rows: TraceRows) -> None:
 
 def _add_collectives(attempt: Attempt, traces: list[Trace]) -> None:
     # A rank's own record knows groups and operations better than its log does.
-    traced = {trace.rank for trace in traces if trace.tail}
+    traced = {trace.rank for trace in traces if trace.tail or trace.unreached}
     known = {(row.rank, row.group, row.seq): row for trace in traces for row in trace.tail}
     from_logs = attempt.collectives
     attempt.collectives = [row for trace in traces for row in trace.tail]

@@ -1,4 +1,4 @@
-"""The probe file, version 1: a header, two text slots and two rings, memory-mapped.
+"""The probe file, version 2: a header, two text slots and two rings, memory-mapped.
 
 The process can be killed or frozen between any two stores. So the field that makes a slot valid is
 cleared first and written last, by slice assignment (`pack_into` stores a byte at a time).
@@ -13,17 +13,19 @@ import struct
 import time
 from pathlib import Path
 
-MAGIC, VERSION = b"GFPROBE\0", 1
+MAGIC, VERSION = b"GFPROBE\0", 2
 TEXT_BYTES, OP_SLOTS, SAMPLE_SLOTS = 1 << 17, 1 << 16, 1 << 16
 RUNNING, EXITED, RAISED = 0, 1, 2
 UNFINISHED, UNOBSERVED = 0.0, -1.0
-NO_GROUP, NO_PEER, FAILED = 65535, -1, 1
+NO_GROUP, NO_PEER = 65535, -1
+FAILED, AT_LATEST = 1, 2  # flags; with the second, the operation may have finished earlier
+ON_HOST, NOT_REACHED, NOT_MEASURED = 0.0, -1.0, -2.0  # in place of the time of arrival
 
-HEADER = struct.Struct("<8sIIIIIdd20x")
-OPERATION = struct.Struct("<QddQQiiHBBB11x")
+HEADER = struct.Struct("<8sIIIIIdd4xQd")
+OPERATION = struct.Struct("<QddQQiiHBBB3xd")
 SAMPLE = struct.Struct("<ddH6x")
-_STATE, _HEARTBEAT = 24, 28
-_FINISHED, _SEQ, _PEER, _FLAGS = 16, 24, 40, 52
+_STATE, _HEARTBEAT, _NEWEST, _POLLED = 24, 28, 48, 56
+_FINISHED, _SEQ, _PEER, _FLAGS, _ARRIVED = 16, 24, 40, 52, 56
 _int32, _uint64, _double = (struct.Struct(code).pack for code in ("<i", "<Q", "<d"))
 
 
@@ -38,14 +40,18 @@ class ProbeFile:
         self._samples = self._ops + op_slots * OPERATION.size
         self._map = _reserve(path, self._samples + sample_slots * SAMPLE.size)
         self._indices, self._sample_count = itertools.count(1), itertools.count()
-        self._generation = 0
+        self._generation = self._newest = 0
         now = time.time()
         self._map[: HEADER.size] = HEADER.pack(
-            MAGIC, VERSION, TEXT_BYTES, op_slots, sample_slots, RUNNING, now, now
+            MAGIC, VERSION, TEXT_BYTES, op_slots, sample_slots, RUNNING, now, now, 0, 0
         )
 
     def beat(self) -> None:
+        self._map[_NEWEST : _NEWEST + 8] = _uint64(self._newest)
         self._map[_HEARTBEAT : _HEARTBEAT + 8] = _double(time.time())
+
+    def note_poll(self, when: float) -> None:
+        self._map[_POLLED : _POLLED + 8] = _double(when)
 
     def set_state(self, state: int) -> None:
         self._map[_STATE : _STATE + 4] = _int32(state)
@@ -72,22 +78,31 @@ class ProbeFile:
         dtype: int = 0,
         peer: int = NO_PEER,
         finished: float = UNFINISHED,
+        arrived: float = ON_HOST,
     ) -> int:
         """Add an operation and return its index."""
         index = next(self._indices)
         at = self._ops + (index - 1) % self._op_slots * 64
-        record = OPERATION.pack(0, entered, finished, seq, size, peer, step, group, op, dtype, 0)
+        record = OPERATION.pack(
+            0, entered, finished, seq, size, peer, step, group, op, dtype, 0, arrived
+        )
         self._map[at : at + 8] = record[:8]
         self._map[at : at + 64] = record
         self._map[at : at + 8] = _uint64(index)
+        self._newest = index
         return index
 
-    def finish(self, index: int, when: float, failed: bool = False) -> None:
+    def finish(self, index: int, when: float, flags: int = 0) -> None:
         at = self._find(index)
         if at:
-            if failed:
-                self._map[at + _FLAGS] = FAILED
+            if flags or self._map[at + _FLAGS] == AT_LATEST:
+                self._map[at + _FLAGS] = flags
             self._map[at + _FINISHED : at + _FINISHED + 8] = _double(when)
+
+    def arrive(self, index: int, when: float) -> None:
+        at = self._find(index)
+        if at:
+            self._map[at + _ARRIVED : at + _ARRIVED + 8] = _double(when)
 
     def set_peer(self, index: int, peer: int, seq: int) -> None:
         at = self._find(index)

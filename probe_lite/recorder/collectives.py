@@ -5,18 +5,21 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
+import weakref
 from typing import Any, Callable, NamedTuple
 
 from probe_lite.journal.journal import Journal
-from probe_lite.journal.layout import NO_PEER, UNFINISHED, UNOBSERVED, ProbeFile
-from probe_lite.recorder.completion import (
-    Completions,
-    DeviceEvent,
-    DeviceWork,
-    HostWork,
-    WaitedWork,
-    storage_of,
+from probe_lite.journal.layout import (
+    FAILED,
+    NO_PEER,
+    NOT_MEASURED,
+    NOT_REACHED,
+    ON_HOST,
+    UNOBSERVED,
+    ProbeFile,
 )
+from probe_lite.recorder.completion import Completions, HostWork, WaitedWork, storage_of
+from probe_lite.recorder.device.operations import DeviceOperations, Link, Queued
 from probe_lite.recorder.groups import Group, Groups
 from probe_lite.recorder.operators import Operator, tensors_in
 
@@ -27,7 +30,8 @@ class Call(NamedTuple):
     entered: float
     group: Group
     process_group: Any
-    tensor: Any
+    link: Link | None  # None if the host carries it
+    queued: Queued | None
 
 
 class Collectives:
@@ -38,16 +42,18 @@ class Collectives:
         completions: Completions,
         on_group: Callable[[], None],
         on_gpu: Callable[[int], None],
+        time_gpu: Callable[[int], DeviceOperations | None],
     ) -> None:
         self._torch, self._journal, self._completions = torch, journal, completions
-        self._on_group, self._on_gpu = on_group, on_gpu
+        self._on_group, self._on_gpu, self._time_gpu = on_group, on_gpu, time_gpu
+        self.device: DeviceOperations | None = None
         self.groups = Groups(journal, torch.distributed)
         self._unbox_group = torch.distributed.ProcessGroup.unbox
         self._unbox_work = torch.distributed.Work.unbox
         self._kinds: dict[tuple[Operator, Group, Any], tuple[int, int]] = {}
         self._has_future: dict[tuple[Operator, Group], bool] = {}
-        self._device_timeouts: dict[Group, float | None] = {}
-        self._batches: dict[tuple[int, int], list[Call]] = {}
+        self._links: weakref.WeakKeyDictionary[Any, Link | None] = weakref.WeakKeyDictionary()
+        self._batches: dict[tuple[int, int], list[Queued]] = {}
 
     def enter(self, operator: Operator, args: tuple[Any, ...]) -> Call | None:
         journal = self._journal
@@ -65,16 +71,39 @@ class Collectives:
             seq = next(group.transfers[operator.name, peer])
         else:
             seq = next(group.collectives)
-        # A barrier's tensor is a dummy, and may be on a GPU that the rank does not train on.
         if operator.has_data:
             for tensor in tensors:
                 size += tensor.numel() * tensor.element_size()
-            if journal.text["gpu"] is None and tensors[0].is_cuda:
-                self._on_gpu(tensors[0].device.index)
+        link, device = (
+            self._route(operator, process_group, tensors[0]) if tensors[0].is_cuda else (None, None)
+        )
+        arrived = NOT_REACHED if device else NOT_MEASURED if link else ON_HOST
         self._completions.sweep(thorough=False)
         journal.last_progress = now = time.time()
-        record = file.append(now, op, journal.step, group.position, seq, size, dtype, peer)
-        return Call(file, record, now, group, process_group, tensors[0])
+        record = file.append(
+            now, op, journal.step, group.position, seq, size, dtype, peer, arrived=arrived
+        )
+        queued = device.enter(file, record, now, link) if device and link else None
+        return Call(file, record, now, group, process_group, link, queued)
+
+    def _route(
+        self, operator: Operator, process_group: Any, tensor: Any
+    ) -> tuple[Link | None, DeviceOperations | None]:
+        """For a CUDA tensor: the link, unless gloo carries it, and what times it, if anything."""
+        if process_group not in self._links:
+            is_gloo = process_group._get_backend(tensor.device).name() == "gloo"
+            self._links[process_group] = None if is_gloo else Link(process_group, tensor.device)
+        link = self._links[process_group]
+        # A barrier's tensor is a dummy, and may be on a GPU that the rank does not train on.
+        if not operator.has_data:
+            return link, self.device if link else None
+        index = tensor.get_device()
+        if self._journal.text["gpu"] is None:
+            self._on_gpu(index)
+        if link and not self.device:
+            self.device = self._time_gpu(index)
+        is_timed = link and self.device and self.device.timeline.index == index
+        return link, self.device if is_timed else None
 
     def _introduce(self, operator: Operator, group: Group, dtype: Any) -> tuple[int, int]:
         self._on_group()
@@ -91,20 +120,27 @@ class Collectives:
             call.file.finish(call.record, time.time())
             return
         work = self._unbox_work(result[-1] if isinstance(result, tuple) else result)
-        timeout = self._device_timeout(call) if call.tensor.is_cuda else None
-        if timeout is not None:
-            self._issued_on_device(call, work, operator.is_async(args))
+        if call.queued and self.device:
+            batch = self._batches.get((threading.get_ident(), id(call.process_group)))
+            if batch is not None:  # nothing is launched until the batch ends
+                call.queued.finish(UNOBSERVED)
+                batch.append(call.queued)
+            elif work is None and operator.is_async(args):
+                call.queued.finish(UNOBSERVED)
+            else:
+                self.device.issued(call.queued, work, _output(operator, args) if work else 0)
+        elif call.link and operator.has_data:
+            call.file.finish(call.record, UNOBSERVED)
         elif work is None:
             call.file.finish(call.record, UNOBSERVED if operator.is_async(args) else time.time())
-        elif self._can_poll(operator, call.group, work):
+        elif not call.link and self._can_poll(operator, call.group, work):
             # A blocking call is about to wait, which gives the time without waking the watcher.
-            pending = HostWork(call.file, [call.record], call.entered, work)
+            pending = HostWork(call.file, call.record, call.entered, work)
             self._completions.poll(pending, promptly=operator.is_async(args))
         else:
-            waited = WaitedWork(call.file, [call.record], call.entered, work)
-            if not operator.is_transfer:
-                waited.output = storage_of(tensors_in(args[0])[0])
-            elif operator.peer_at is None:
+            waited = WaitedWork(call.file, call.record, call.entered, work)
+            waited.output = _output(operator, args)
+            if operator.is_transfer and operator.peer_at is None:
                 waited.on_success = lambda: _name_sender(call, work)
             self._completions.await_wait(waited)
 
@@ -118,46 +154,23 @@ class Collectives:
             self._has_future[operator, group] = known
         return known
 
-    def _device_timeout(self, call: Call) -> float | None:
-        """The group's timeout for CUDA tensors; None if gloo carries them, on the host."""
-        if call.group not in self._device_timeouts:
-            backend = call.process_group._get_backend(call.tensor.device)
-            timeout = float("inf")
-            with contextlib.suppress(AttributeError):
-                timeout = backend.options._timeout.total_seconds()
-            self._device_timeouts[call.group] = None if backend.name() == "gloo" else timeout
-        return self._device_timeouts[call.group]
-
-    def _issued_on_device(self, call: Call, work: Any, is_async: bool) -> None:
-        batch = self._batches.get((threading.get_ident(), id(call.process_group)))
-        if batch is not None:  # nothing is launched until the batch ends
-            call.file.finish(call.record, UNOBSERVED)
-            batch.append(call)
-        else:
-            self._poll_device([call], work, is_async)
-
-    def _poll_device(self, calls: list[Call], work: Any, is_async: bool) -> None:
-        cuda, first = self._torch.cuda, calls[0]
-        records = [call.record for call in calls]
-        pending = DeviceWork(first.file, records, first.entered, work)
-        if cuda.is_current_stream_capturing() or (work is None and is_async):
-            pending.finish(UNOBSERVED)
-            return
-        if work is None:  # a blocking call runs on the current stream and returns no work
-            event = cuda.Event()
-            event.record(cuda.current_stream(first.tensor.device))
-            pending = DeviceEvent(first.file, records, first.entered, event)
-        pending.timeout = self._device_timeouts[first.group] or pending.timeout
-        pending.finish(UNFINISHED)
-        self._completions.poll(pending)
-
     def begin_batch(self, process_group: Any) -> None:
         self._batches[threading.get_ident(), id(process_group)] = []
 
-    def end_batch(self, process_group: Any, work: Any) -> None:
-        calls = self._batches.pop((threading.get_ident(), id(process_group)), None)
-        if calls:
-            self._poll_device(calls, work, is_async=True)
+    def end_batch(self, process_group: Any, work: Any, failed: bool) -> None:
+        batch = self._batches.pop((threading.get_ident(), id(process_group)), None)
+        if batch and self.device:
+            last = batch[-1]
+            last.records += [queued.records[0] for queued in batch[:-1]]
+            if failed:
+                last.finish(time.time(), FAILED)
+            else:
+                self.device.issued(last, work)
+
+
+def _output(operator: Operator, args: tuple[Any, ...]) -> int:
+    outputs = [] if operator.is_transfer else tensors_in(args[0])
+    return storage_of(outputs[0]) if outputs else 0
 
 
 def _name_sender(call: Call, work: Any) -> None:

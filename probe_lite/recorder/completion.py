@@ -1,8 +1,7 @@
-"""Finds out when operations finish, without ever blocking on one.
+"""Finds out when a host backend's operations finish, without ever blocking on one.
 
-There are three cases. A host backend's work with a future (most of gloo) can be polled, and a
-`wait` on it blocks. One without (gloo's send, recv and reduce-scatter) finishes only inside `wait`.
-On a device backend (NCCL) `wait` returns at once, so the work or a CUDA event is polled.
+A work with a future (most of gloo) can be polled, and a `wait` on it blocks. One without (gloo's
+send, recv and reduce-scatter) finishes only inside `wait`.
 """
 
 from __future__ import annotations
@@ -13,7 +12,7 @@ import threading
 import time
 from typing import Any, Callable
 
-from probe_lite.journal.layout import UNFINISHED, UNOBSERVED, ProbeFile
+from probe_lite.journal.layout import FAILED, UNFINISHED, UNOBSERVED, ProbeFile
 
 _MIN_POLL, _MAX_POLL = 0.002, 0.05
 _POLL_SHARE = 0.05  # of the operation's age: the error grows with the duration, the cost does not
@@ -21,14 +20,11 @@ _MAX_PENDING = 4096
 
 
 class Pending:
-    """Records that end together: one, or a coalesced batch."""
-
-    def __init__(self, file: ProbeFile, records: list[int], entered: float, handle: Any) -> None:
-        self.file, self.records, self.entered, self.handle = file, records, entered, handle
+    def __init__(self, file: ProbeFile, record: int, entered: float, handle: Any) -> None:
+        self.file, self.record, self.entered, self.handle = file, record, entered, handle
 
     def finish(self, when: float, failed: bool = False) -> None:
-        for record in self.records:
-            self.file.finish(record, when, failed)
+        self.file.finish(self.record, when, FAILED if failed else 0)
 
     def done(self) -> bool:
         return bool(self.handle.is_completed())
@@ -52,23 +48,6 @@ class WaitedWork(Pending):
     on_success: Callable[[], None] | None = None
 
 
-class DeviceWork(Pending):
-    timeout = float("inf")
-
-    def failed(self) -> bool:
-        with contextlib.suppress(AttributeError, RuntimeError):  # no work, or an older torch
-            result = self.handle.get_future_result()
-            if result.done():
-                return int(result.value()) != 0
-        # An aborted kernel ends like any other, so one that outlived the timeout has failed.
-        return time.time() - self.entered >= self.timeout
-
-
-class DeviceEvent(DeviceWork):
-    def done(self) -> bool:
-        return bool(self.handle.query())
-
-
 class Completions:
     """The operations in flight. Whichever thread removes one from a table writes its end."""
 
@@ -78,7 +57,6 @@ class Completions:
         self._sweeping = threading.Lock()
         self._bell = threading.Lock()  # released to wake the watcher; cheaper than an Event
         self._idle = False
-        self.paused = False
 
     def poll(self, pending: Pending, promptly: bool = True) -> None:
         if len(self._polled) >= _MAX_PENDING:
@@ -124,7 +102,7 @@ class Completions:
         if not self._polled or not self._sweeping.acquire(blocking=False):
             return
         try:
-            for key, pending in [] if self.paused else self._polled.copy().items():
+            for key, pending in self._polled.copy().items():
                 if not self._settle(key, pending) and not thorough:
                     break
         finally:
@@ -135,16 +113,11 @@ class Completions:
             if not pending.done():
                 return False
             failed = pending.failed()
-        except Exception:  # a CUDA error
+        except Exception:
             failed = True
         if self._polled.pop(key, None):
             pending.finish(time.time(), failed)
         return True
-
-    def pause(self) -> None:
-        """Stop polling, and return only once no poll is under way."""
-        with self._sweeping:
-            self.paused = True
 
     def sleep(self, limit: float) -> None:
         """Wait until the next poll is due."""

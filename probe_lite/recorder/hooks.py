@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import functools
 import importlib
+import re
 import time
 from typing import Any, Callable, Protocol
 
 from probe_lite.journal.journal import Journal
-from probe_lite.journal.layout import UNOBSERVED
+from probe_lite.journal.layout import FAILED, UNOBSERVED
 from probe_lite.recorder.collectives import Collectives
-from probe_lite.recorder.completion import Completions, Pending
+from probe_lite.recorder.completion import Completions, Pending, storage_of
+from probe_lite.recorder.device.operations import DeviceOperations, Queued
 from probe_lite.recorder.marks import Marks
 from probe_lite.recorder.operators import NAMES, Operator
 
+OLDEST_TORCH = (2, 4)  # the first with OpOverload.redispatch
 _libraries: list[Any] = []  # an override lasts as long as its library object
 
 
@@ -25,6 +28,7 @@ class Probe(Protocol):
     marks: Marks
     collectives: Collectives | None
     is_tracing: Callable[[], bool]
+    device: DeviceOperations | None
     public_marks: tuple[Callable[..., Any], ...]
 
     def watch_collectives(self) -> None: ...
@@ -32,6 +36,10 @@ class Probe(Protocol):
 
 def install(torch: Any, probe: Probe) -> dict[str, str | None]:
     """Install every hook, and return for each what went wrong, or None."""
+    if (version := _version(torch)) and version < OLDEST_TORCH:
+        text = f"no collective is recorded: it needs torch 2.4 or later, not {torch.__version__}"
+        probe.journal.warn("torch", text)
+        return {"version": text}
     problems: dict[str, str | None] = {}
     for name, hook in HOOKS.items():
         try:
@@ -41,6 +49,10 @@ def install(torch: Any, probe: Probe) -> dict[str, str | None]:
             problems[name] = repr(error)
             probe.journal.warn(name, f"the {name} hook is left out: {error!r}")
     return problems
+
+
+def _version(torch: Any) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", str(getattr(torch, "__version__", "")))[:2]))
 
 
 def _hide(torch: Any, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,7 +88,7 @@ def _kernel(torch: Any, probe: Probe, operator: Operator) -> Callable[..., Any]:
             result = redispatch(keyset.remove(own_key), *args, **kwargs)
         except Exception:
             if call:
-                call.file.finish(call.record, time.time(), failed=True)
+                call.file.finish(call.record, time.time(), FAILED)
             raise
         if call and collectives:
             try:
@@ -110,6 +122,8 @@ def _waits(torch: Any, probe: Probe) -> None:
 
     @functools.wraps(original)
     def wait(work: Any, *args: Any, **kwargs: Any) -> Any:
+        if probe.device and (queued := probe.device.take(work)):
+            return _hold_stream(probe, probe.device, queued, original, work, *args, **kwargs)
         pending = probe.completions.waiting_on(work)
         return _block(probe, pending, original, work, *args, **kwargs)
 
@@ -121,12 +135,42 @@ def _functional_waits(torch: Any, probe: Probe) -> None:
     redispatch, own_key = overload.redispatch, torch._C.DispatchKey.BackendSelect
 
     def wait_tensor(keyset: Any, tensor: Any) -> Any:
+        device = probe.device
+        if device and (queued := device.take_by_output(_storage(tensor))):
+            return _hold_stream(probe, device, queued, redispatch, keyset.remove(own_key), tensor)
         pending = _quietly(probe, probe.completions.waiting_on_tensor, tensor)
         result = _block(probe, pending, redispatch, keyset.remove(own_key), tensor)
         probe.completions.sweep(thorough=False)
         return result
 
     _override(torch, overload, wait_tensor)
+
+
+def _storage(tensor: Any) -> int:
+    try:
+        return 0 if tensor.is_meta else storage_of(tensor)
+    except RuntimeError:  # a subclass without storage
+        return 0
+
+
+def _hold_stream(
+    probe: Probe,
+    device: DeviceOperations,
+    queued: Queued,
+    wait: Callable[..., Any],
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    """A wait that holds up the current stream and not the host."""
+    before = _quietly(probe, device.timeline.stamp)
+    try:
+        result = wait(*args, **kwargs)
+    except Exception:
+        queued.finish(time.time(), FAILED)
+        raise
+    _quietly(probe, device.resumed, [queued], before)
+    return result
 
 
 def _block(
@@ -153,12 +197,12 @@ def _batches(torch: Any, probe: Probe) -> None:
             probe.collectives.begin_batch(group)
 
     def end_coalescing(group: Any, *args: Any, **kwargs: Any) -> Any:
-        work = None
+        work, failed = None, True
         try:
-            work = end(group, *args, **kwargs)
+            work, failed = end(group, *args, **kwargs), False
         finally:
             if probe.collectives:
-                _quietly(probe, probe.collectives.end_batch, group, work)
+                _quietly(probe, probe.collectives.end_batch, group, work, failed)
         return work
 
     group_type._start_coalescing = _hide(torch, start_coalescing)
@@ -170,13 +214,18 @@ def _graph_capture(torch: Any, probe: Probe) -> None:
     graph_type = torch.cuda.CUDAGraph
     begin, end = graph_type.capture_begin, graph_type.capture_end
 
+    def resume() -> None:
+        if probe.device:
+            probe.device.timeline.resume()
+
     @functools.wraps(begin)
     def capture_begin(*args: Any, **kwargs: Any) -> None:
-        probe.completions.pause()
+        if probe.device:
+            probe.device.timeline.pause()
         try:
             begin(*args, **kwargs)
         except BaseException:
-            probe.completions.paused = False
+            resume()
             raise
 
     @functools.wraps(end)
@@ -184,7 +233,7 @@ def _graph_capture(torch: Any, probe: Probe) -> None:
         try:
             end(*args, **kwargs)
         finally:
-            probe.completions.paused = False
+            resume()
 
     graph_type.capture_begin = _hide(torch, capture_begin)
     graph_type.capture_end = _hide(torch, capture_end)

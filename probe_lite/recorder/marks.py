@@ -6,6 +6,8 @@ import time
 from typing import Callable
 
 from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import FAILED, NOT_MEASURED, NOT_REACHED
+from probe_lite.recorder.device.timeline import Timeline
 
 _MAX_PHASES = 200  # names share 256 positions with the operations
 
@@ -13,6 +15,7 @@ _MAX_PHASES = 200  # names share 256 positions with the operations
 class Marks:
     def __init__(self, journal: Journal, before_mark: Callable[[], None]) -> None:
         self._journal, self._before_mark = journal, before_mark
+        self.timeline: Timeline | None = None
         self._step_began = time.time()
         self._last_step = 0
         self._manual = False
@@ -27,6 +30,7 @@ class Marks:
             # The optimizer's hook has counted this step already; only its end moves.
             self._step_began = time.time()
             file.finish(self._last_step, self._step_began)
+            self._stamp_step()
         else:
             self._end_step()
 
@@ -50,13 +54,27 @@ class Marks:
     def end_phase(self, record: int, failed: bool) -> None:
         self._journal.last_progress = now = time.time()
         if self._journal.file:
-            self._journal.file.finish(record, now, failed)
+            self._journal.file.finish(record, now, FAILED if failed else 0)
 
     def _end_step(self) -> None:
         now = time.time()
         self._last_step = self._mark("step", self._step_began, now)
         self._step_began = now
         self._journal.step += 1
+        self._stamp_step()
+
+    def _stamp_step(self) -> None:
+        """The host may be steps ahead, so the step ends when the GPU gets to this point."""
+        file, record = self._journal.file, self._last_step
+        if not (self.timeline and file):
+            return
+        file.arrive(record, NOT_REACHED)
+        try:
+            if self.timeline.stamp(lambda stamp: file.arrive(record, stamp.when)):
+                return
+        except Exception as error:
+            self._journal.warn("stamp", f"a step was not timed on the GPU: {error!r}")
+        file.arrive(record, NOT_MEASURED)
 
     def _mark(self, name: str, entered: float, finished: float) -> int:
         journal = self._journal

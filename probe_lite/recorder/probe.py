@@ -16,6 +16,8 @@ from probe_lite.journal.layout import EXITED, RAISED
 from probe_lite.recorder import hooks
 from probe_lite.recorder.collectives import Collectives
 from probe_lite.recorder.completion import Completions
+from probe_lite.recorder.device.operations import DeviceOperations
+from probe_lite.recorder.device.timeline import Timeline
 from probe_lite.recorder.imports import after_import
 from probe_lite.recorder.marks import Marks
 from probe_lite.samplers import nvml
@@ -39,7 +41,9 @@ class Probe:
     def _reset(self) -> None:
         self.journal, self.completions = Journal(), Completions()
         self.marks = Marks(self.journal, self._before_mark)
-        self._requested = self._opened = self._joined = False
+        self.device: DeviceOperations | None = None
+        self._gpu_index: int | None = None
+        self._requested = self._opened = self._joined = self._tried_timing = False
         self._stopped, self._lock = threading.Event(), threading.RLock()
         self._threads: dict[str, threading.Thread] = {}
 
@@ -63,7 +67,7 @@ class Probe:
 
     def watch_collectives(self) -> None:
         self.collectives = Collectives(
-            self._torch, self.journal, self.completions, self._join, self._use_gpu
+            self._torch, self.journal, self.completions, self._join, self._use_gpu, self._time_gpu
         )
 
     def _open(self) -> None:
@@ -99,10 +103,25 @@ class Probe:
         self.completions.sweep(thorough=False)
 
     def _use_gpu(self, index: int) -> None:
-        gpu = nvml.identify(self._torch.cuda.get_device_properties(index))
+        self._gpu_index = index
+        gpu = nvml.identify(self._torch.cuda, index)
         self.journal.update(gpu=gpu)
         # Its own thread, because any NVML call can block on a sick GPU.
         self._spawn("nvml", lambda: self._sample_gpu(gpu))
+
+    def _time_gpu(self, index: int) -> DeviceOperations | None:
+        with self._lock:
+            if not self._tried_timing and self.journal.file:
+                self._tried_timing = True
+                try:
+                    timeline = Timeline(self._torch, index, self.journal.file)
+                    self.device = DeviceOperations(self._torch, timeline)
+                except Exception as error:
+                    self.journal.warn("device", f"only the host's times are recorded: {error!r}")
+                    return None
+                self.marks.timeline = timeline
+                self._spawn("device", lambda: timeline.follow(self._stopped))
+            return self.device
 
     def _sample_gpu(self, gpu: dict[str, Any]) -> None:
         device = nvml.Device(gpu["uuid"], gpu["bus_id"])
@@ -119,7 +138,12 @@ class Probe:
 
     def _watch(self) -> None:
         period, due = min(self.interval, self.stall / 4, 0.25), 0.0
+        is_on_gpu = False
         while not self._stopped.is_set():
+            if self._gpu_index is not None and not is_on_gpu:
+                # It may drop a work of CUDA tensors, which from GPU 0 would make a context there.
+                self._torch.cuda.set_device(self._gpu_index)
+                is_on_gpu = True
             self.completions.sweep()
             if time.monotonic() >= due:
                 due = time.monotonic() + period
@@ -155,7 +179,12 @@ class Probe:
     def _forked(self) -> None:
         # A data loader's worker must not write to its parent's file, nor destroy its parent's
         # works. A child that issues collectives is a rank, and gets its own file at the first.
-        self._inherited = (getattr(self, "_inherited", None), self.completions, self.collectives)
+        self._inherited = (
+            getattr(self, "_inherited", None),
+            self.completions,
+            self.collectives,
+            self.device,
+        )
         self._reset()
         if self.collectives:
             self.watch_collectives()
@@ -164,12 +193,12 @@ class Probe:
         self._stopped.set()
         self.completions.wake()
         # A thread that is inside torch when the interpreter goes down can abort the process.
-        watcher = self._threads.get("watch")
-        if watcher and watcher.is_alive():
-            watcher.join(1)
+        for thread in map(self._threads.get, ("watch", "device")):
+            if thread and thread.is_alive():
+                thread.join(1)
         self.completions.sweep()
         self.completions.clear()
-        self.collectives = None
+        self.collectives = self.device = self.marks.timeline = None
         if self.journal.file:
             raised = hasattr(sys, "last_value") if self.raised is None else self.raised
             if not raised:

@@ -5,6 +5,12 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
+# What a port sent and received, and the bytes in one count.
+_RDMA_COUNTERS = (
+    ("counters/port_xmit_data", "counters/port_rcv_data", 4),
+    ("hw_counters/tx_bytes", "hw_counters/rx_bytes", 1),  # EFA
+)
+
 
 def nic_counters(root: Path = Path("/")) -> list[tuple[str, float]]:
     """Totals over all RDMA ports or, without any, over all interfaces but loopback."""
@@ -17,11 +23,12 @@ def nic_counters(root: Path = Path("/")) -> list[tuple[str, float]]:
 
 def _rdma_ports(root: Path) -> list[tuple[int, int]]:
     ports = []
-    for counters in root.glob("sys/class/infiniband/*/ports/*/counters"):
-        with contextlib.suppress(OSError, ValueError):  # some drivers answer "N/A"
-            sent = int((counters / "port_xmit_data").read_bytes())
-            received = int((counters / "port_rcv_data").read_bytes())
-            ports.append((4 * sent, 4 * received))  # counted in units of 4 bytes
+    for port in root.glob("sys/class/infiniband/*/ports/*"):
+        for sent, received, unit in _RDMA_COUNTERS:
+            with contextlib.suppress(OSError, ValueError):  # some drivers answer "N/A"
+                counts = int((port / sent).read_bytes()), int((port / received).read_bytes())
+                ports.append((unit * counts[0], unit * counts[1]))
+                break
     return ports
 
 

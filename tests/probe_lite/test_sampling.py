@@ -18,13 +18,13 @@ Inter-|   Receive                                                |  Transmit
   eth0:     100       1    0    0    0     0          0         0       20       1    0    0    0     0       0          0
   eth1:       5       1    0    0    0     0          0         0        3       1    0    0    0     0       0          0
 """
-# Stands in for the one thing asked of torch.cuda: which device this is.
+# Stands in for what is asked of torch.cuda: which device this is.
 ON_A_GPU = """
 import sys, time
 from types import SimpleNamespace as Stub
 from probe_lite import api
 probe = api.switch_on(sys.argv[1], requested=True)
-probe._torch = Stub(cuda=Stub(get_device_properties=lambda index: Stub(uuid=sys.argv[2])))
+probe._torch = Stub(cuda=Stub(get_device_properties=lambda _: Stub(uuid=sys.argv[2]), set_device=int))
 probe._use_gpu(0)
 text, deadline = probe.journal.text, time.time() + 20
 while "lost" not in text["metrics"] and not text["warnings"] and time.time() < deadline:
@@ -44,6 +44,11 @@ def test_nic_counters_prefer_rdma_ports_and_leave_out_loopback(tmp_path):
         (counters / "port_xmit_data").write_text(f"{sent}\n")
         (counters / "port_rcv_data").write_text("2\n")
     assert dict(nic_counters(tmp_path)) == {"nic_tx_bytes": 44, "nic_rx_bytes": 16}
+    efa = tmp_path / "sys/class/infiniband/rdmap16s27/ports/1/hw_counters"
+    efa.mkdir(parents=True)
+    (efa / "tx_bytes").write_text("1\n")
+    (efa / "rx_bytes").write_text("3\n")
+    assert dict(nic_counters(tmp_path)) == {"nic_tx_bytes": 45, "nic_rx_bytes": 19}
 
 
 @pytest.fixture
@@ -78,6 +83,14 @@ def test_nvml_is_sampled_until_the_gpu_is_lost(sample):
         "nvlink_crc_errors": 7,
         "nvlink_replays": 7,
         "nvlink_recoveries": 7,
+        "nvlink_dl_crc_errors": 7,
+        "nvlink_dl_replays": 7,
+        "nvlink_dl_recoveries": 7,
+        "nvlink_rx_errors": 7,
+        "nvlink_symbol_errors": 7,
+        "nvlink_integrity_errors": 7,
+        "nvlink_recovery_events": 7,
+        "nvlink_failed_recoveries": 7,
         "nvlink_tx_bytes": 7168,
         "nvlink_rx_bytes": 7168,
         "xid": 79,

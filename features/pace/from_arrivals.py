@@ -28,8 +28,9 @@ def pace_from_arrivals(ops: Operations) -> Pace | None:
     # A send or receive is given a key of its own, so it is compared with nothing.
     key = numbered(ops.group.codes[rows], ops.seq[rows], np.where(is_collective, -1, rows))
     start, duration = ops.start[rows], ops.duration[rows]
+    enough = 0 if all(source.is_on_device for source in ops.sources) else 0.5
     is_measured = (
-        np.isfinite(duration[is_collective]).mean() > 0.5 if is_collective.any() else False
+        np.isfinite(duration[is_collective]).mean() > enough if is_collective.any() else False
     )
     if not is_measured:
         start = start - _clock_offsets(key, who, start)[who]

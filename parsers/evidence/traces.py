@@ -61,6 +61,8 @@ class Timings:
     group: Names | None = None
     seq: Floats | None = None
     size: Floats | None = None  # bytes
+    # The GPU's own times. An operation without a duration then did not hold its stream up.
+    is_on_device: bool = field(default=False, kw_only=True)
     stage: Floats | None = None
     is_compute: NDArray[np.bool_] | None = None
     lines: NDArray[np.int32] | None = None

@@ -65,6 +65,7 @@ class Records:
             ),
             seq=ops["seq"].astype(float),
             size=ops["bytes"].astype(float),
+            is_on_device=self._is_device_timed,
         )
 
     def _keep_device_times(self, start: Any, duration: Any) -> None:

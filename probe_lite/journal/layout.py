@@ -26,6 +26,7 @@ OPERATION = struct.Struct("<QddQQiiHBBB3xd")
 SAMPLE = struct.Struct("<ddH6x")
 _STATE, _HEARTBEAT, _NEWEST, _POLLED = 24, 28, 48, 56
 _FINISHED, _SEQ, _PEER, _FLAGS, _ARRIVED = 16, 24, 40, 52, 56
+_EMPTY = bytes(8)
 _int32, _uint64, _double = (struct.Struct(code).pack for code in ("<i", "<Q", "<d"))
 
 
@@ -86,7 +87,7 @@ class ProbeFile:
         record = OPERATION.pack(
             0, entered, finished, seq, size, peer, step, group, op, dtype, 0, arrived
         )
-        self._map[at : at + 8] = record[:8]
+        self._map[at : at + 8] = _EMPTY
         self._map[at : at + 64] = record
         self._map[at : at + 8] = _uint64(index)
         self._newest = index
@@ -112,7 +113,7 @@ class ProbeFile:
 
     def sample(self, when: float, value: float, metric: int) -> None:
         at = self._samples + next(self._sample_count) % self._sample_slots * SAMPLE.size
-        self._map[at : at + 8] = bytes(8)
+        self._map[at : at + 8] = _EMPTY
         self._map[at : at + SAMPLE.size] = SAMPLE.pack(0, value, metric)
         self._map[at : at + 8] = _double(when)
 

@@ -6,7 +6,7 @@ import contextlib
 import threading
 import time
 import weakref
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
 
 from probe_lite.journal.journal import Journal
 from probe_lite.journal.layout import (
@@ -15,23 +15,26 @@ from probe_lite.journal.layout import (
     NOT_MEASURED,
     NOT_REACHED,
     ON_HOST,
+    UNFINISHED,
     UNOBSERVED,
     ProbeFile,
 )
-from probe_lite.recorder.completion import Completions, HostWork, WaitedWork, storage_of
+from probe_lite.recorder.completion import Completions, Pending, WaitedWork, storage_of
 from probe_lite.recorder.device.operations import DeviceOperations, Link, Queued
 from probe_lite.recorder.groups import Group, Groups
 from probe_lite.recorder.operators import Operator, tensors_in
 
 
-class Call(NamedTuple):
-    file: ProbeFile
-    record: int
-    entered: float
-    group: Group
-    process_group: Any
-    link: Link | None  # None if the host carries it
-    queued: Queued | None
+class Call:
+    __slots__ = ("entered", "file", "group", "link", "process_group", "queued", "record")
+
+    def __init__(
+        self, file: ProbeFile, record: int, entered: float, group: Group, process_group: Any
+    ) -> None:
+        self.file, self.record, self.entered = file, record, entered
+        self.group, self.process_group = group, process_group
+        self.link: Link | None = None  # None if the host carries it
+        self.queued: Queued | None = None
 
 
 class Collectives:
@@ -81,10 +84,12 @@ class Collectives:
         self._completions.sweep(thorough=False)
         journal.last_progress = now = time.time()
         record = file.append(
-            now, op, journal.step, group.position, seq, size, dtype, peer, arrived=arrived
+            now, op, journal.step, group.position, seq, size, dtype, peer, UNFINISHED, arrived
         )
-        queued = device.enter(file, record, now, link) if device and link else None
-        return Call(file, record, now, group, process_group, link, queued)
+        call = Call(file, record, now, group, process_group)
+        if link:
+            call.link, call.queued = link, device.enter(file, record, now, link) if device else None
+        return call
 
     def _route(
         self, operator: Operator, process_group: Any, tensor: Any
@@ -134,9 +139,8 @@ class Collectives:
         elif work is None:
             call.file.finish(call.record, UNOBSERVED if operator.is_async(args) else time.time())
         elif not call.link and self._can_poll(operator, call.group, work):
-            # A blocking call is about to wait, which gives the time without waking the watcher.
-            pending = HostWork(call.file, call.record, call.entered, work)
-            self._completions.poll(pending, promptly=operator.is_async(args))
+            pending = Pending(call.file, call.record, call.entered, work)
+            self._completions.poll(pending, operator.is_async(args))
         else:
             waited = WaitedWork(call.file, call.record, call.entered, work)
             waited.output = _output(operator, args)

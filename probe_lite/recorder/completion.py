@@ -20,6 +20,8 @@ _MAX_PENDING = 4096
 
 
 class Pending:
+    is_async = False
+
     def __init__(self, file: ProbeFile, record: int, entered: float, handle: Any) -> None:
         self.file, self.record, self.entered, self.handle = file, record, entered, handle
 
@@ -29,11 +31,6 @@ class Pending:
     def done(self) -> bool:
         return bool(self.handle.is_completed())
 
-    def failed(self) -> bool:
-        return False
-
-
-class HostWork(Pending):
     def failed(self) -> bool:
         # is_completed() is also true after a timeout; only the future tells the two apart.
         try:
@@ -57,13 +54,16 @@ class Completions:
         self._sweeping = threading.Lock()
         self._bell = threading.Lock()  # released to wake the watcher; cheaper than an Event
         self._idle = False
+        self._is_wait_expected = False  # the last asynchronous work was waited for from Python
 
-    def poll(self, pending: Pending, promptly: bool = True) -> None:
+    def poll(self, pending: Pending, is_async: bool = True) -> None:
         if len(self._polled) >= _MAX_PENDING:
             pending.finish(UNOBSERVED)
             return
         self._polled[id(pending.handle)] = pending
-        if promptly and self._idle:
+        pending.is_async = is_async
+        # A wait gives the time for free, whereas waking the watcher costs more than all the rest.
+        if is_async and self._idle and not self._is_wait_expected:
             self.wake()
 
     def await_wait(self, pending: WaitedWork) -> None:
@@ -78,9 +78,10 @@ class Completions:
         if pending is not None:
             pending.finish(UNFINISHED)
             return pending
-        if isinstance(self._polled.get(id(work)), HostWork):
-            return self._polled.pop(id(work), None)  # the wait's return gives the time for free
-        return None
+        polled = self._polled.pop(id(work), None)
+        if polled is not None and polled.is_async:
+            self._is_wait_expected = True
+        return polled
 
     def waiting_on_tensor(self, tensor: Any) -> Pending | None:
         for pending in list(self._waited.values()):
@@ -93,6 +94,7 @@ class Completions:
             if pending.on_success and not failed:
                 pending.on_success()
         elif failed and not pending.done():
+            self._is_wait_expected = False
             self.poll(pending)  # the wait gave up, but the operation runs on
             return
         pending.finish(time.time(), failed)
@@ -116,6 +118,7 @@ class Completions:
         except Exception:
             failed = True
         if self._polled.pop(key, None):
+            self._is_wait_expected &= not pending.is_async
             pending.finish(time.time(), failed)
         return True
 

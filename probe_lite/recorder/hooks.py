@@ -73,8 +73,13 @@ def _override(torch: Any, overload: Any, kernel: Callable[..., Any]) -> None:
     _libraries.append(library)
 
 
+def _redispatcher(overload: Any) -> Any:
+    """What `overload.redispatch` calls, where it can be had: a call less for each collective."""
+    return getattr(getattr(overload, "_handle", None), "redispatch_boxed", overload.redispatch)
+
+
 def _kernel(torch: Any, probe: Probe, operator: Operator) -> Callable[..., Any]:
-    redispatch, keys = operator.overload.redispatch, torch._C.DispatchKey
+    redispatch, keys = _redispatcher(operator.overload), torch._C.DispatchKey
     own_key, meta = keys.BackendSelect, keys.Meta
 
     def kernel(keyset: Any, *args: Any, **kwargs: Any) -> Any:

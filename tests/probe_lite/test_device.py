@@ -57,7 +57,9 @@ def test_a_healthy_run_raises_nothing(runs, style):
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_slower_gpu_is_named(runs, style):
-    assert answer(diagnose(runs / f"{style}-slow")) == ("slow_compute", "rank", 2)
+    verdict = diagnose(runs / f"{style}-slow")
+    assert answer(verdict) == ("slow_compute", "rank", 2)
+    assert "by 0.45 s a step" in verdict.summary
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -96,6 +98,8 @@ def test_the_job_is_left_alone(runs):
 
 def test_a_finish_is_claimed_only_as_far_as_it_was_seen(runs):
     assert [each.finished > 0 for each in during(runs, "queued")] == [True, True, False]
+    for phase, count in (("functional", 1), ("batch", 2)):
+        assert [each.finished >= each.arrived > 0 for each in during(runs, phase)] == [True] * count
     assert [each.is_exact for each in during(runs, "hidden")] == [False]
     assert [(each.arrived, each.finished) for each in during(runs, "captured")] == [(-2, -1)]
 

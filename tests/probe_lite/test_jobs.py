@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import probe_lite
+from gpu_forensics import diagnose
 from probe_lite.reader import read
 
 torch = pytest.importorskip("torch")
@@ -90,6 +91,29 @@ def test_each_rank_says_who_it_is(pair):
 def test_every_operation_finishes(trained):
     for recording in trained[2]:
         assert all(each.finished >= each.entered and not each.failed for each in recording.records)
+
+
+def test_under_nccl_arrivals_are_the_gpus(trained):
+    for recording in trained[2]:
+        timed = [each for each in operations(recording, "ddp") if each.arrived]
+        assert bool(timed) == (recording.text["backend"] == "nccl")
+        assert all(each.entered - 0.05 <= each.arrived <= each.finished for each in timed)
+
+
+@needs_gpu
+def test_on_a_real_gpu_the_host_runs_ahead_and_a_capture_works(tmp_path):
+    run(torchrun("-m", "probe_lite", "--out", tmp_path, JOBS / "on_gpu.py", ranks=1))
+    (recording,) = recordings(tmp_path)
+    assert [each.arrived - each.entered > 0.2 for each in operations(recording, "behind")] == [
+        True
+    ] * 2
+    assert [each.arrived for each in operations(recording, "captured")] == [-2]
+
+
+def test_a_caught_timeout_in_a_job_that_finishes_is_no_hang(tmp_path):
+    run(torchrun("-m", "probe_lite", "--out", tmp_path, JOBS / "recovers.py"))
+    assert [each.failed for each in recordings(tmp_path)[0].records] == [True, False]
+    assert diagnose(tmp_path).outcome == "healthy"
 
 
 def test_ranks_agree_on_trace_ids(pair):

@@ -86,3 +86,10 @@ def test_endless_phase_names_leave_room_for_operations(journal):
         marks.begin_phase(f"checkpoint {number}")
     assert read(journal.file.path).records[-1].op == "phase:other"
     assert journal.position("ops", "all_reduce") < 256
+
+
+def test_the_heartbeat_gives_the_newest_record(journal):
+    for step in range(11):
+        journal.file.append(1.0, journal.position("ops", "step"), step)
+    journal.file.beat()
+    assert int.from_bytes(journal.file.path.read_bytes()[48:56], "little") == 11

@@ -127,3 +127,11 @@ def test_other_endings_read_as_they_do_without_the_probe(tmp_path, source):
     done, _ = probed(tmp_path, source)
     alone = python(tmp_path, "train.py")
     assert (done.returncode, done.stderr) == (alone.returncode, alone.stderr)
+
+
+def test_an_old_torch_costs_one_warning(tmp_path):
+    (tmp_path / "torch.py").write_text("__version__ = '2.3.1+cu121'")
+    done, recording = probed(tmp_path, "import torch, probe_lite; probe_lite.step()")
+    warning = "no collective is recorded: it needs torch 2.4 or later, not 2.3.1+cu121"
+    assert (done.returncode, done.stderr) == (0, f"probe_lite: {warning}\n")
+    assert [each.op for each in recording.records] == ["step"]

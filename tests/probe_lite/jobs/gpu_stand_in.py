@@ -144,4 +144,7 @@ class Gpu:
         torch.Tensor.is_cuda = property(lambda _: True)
         torch.Tensor.get_device = lambda _: self.index
         dist.Work.wait = lambda work: self.wait_for_nccl()
+        # A blocking batch runs on the current stream, and returns no work.
+        dist.ProcessGroup._start_coalescing = lambda *_: None
+        dist.ProcessGroup._end_coalescing = lambda *_: self.wait_for_nccl()
         torch._C._distributed_c10d.Backend.get_error = lambda _: self.error

@@ -89,6 +89,14 @@ def manners(gpu, out):
         work = dist.all_reduce(x, async_op=True)
         gpu.compute(5)
         work.wait()
+    with probe_lite.phase("functional"):
+        result = torch.ops._c10d_functional.all_reduce(x, "sum", dist.group.WORLD.group_name)
+        torch.ops._c10d_functional.wait_tensor(result)
+    with probe_lite.phase("batch"):
+        dist.group.WORLD._start_coalescing(x.device)
+        dist.all_reduce(x, async_op=True)
+        dist.all_reduce(x, async_op=True)
+        dist.group.WORLD._end_coalescing(x.device)
     with probe_lite.phase("captured"):
         graph = torch.cuda.CUDAGraph()
         graph.capture_begin()
@@ -121,7 +129,7 @@ def read(folder):
 
 
 def rank_main(rank, fabric, out, scenario):
-    os.environ["PROBE_LITE_HOST"] = f"node{rank}"
+    os.environ.update(PROBE_LITE_HOST=f"node{rank}", PROBE_LITE_STALL="1000")
     gpu = Gpu(rank, fabric)
     probe = api.switch_on(out, requested=True)
     scenario(gpu)

@@ -96,7 +96,9 @@ class Collectives:
     ) -> tuple[Link | None, DeviceOperations | None]:
         """For a CUDA tensor: the link, unless gloo carries it, and what times it, if anything."""
         if process_group not in self._links:
-            is_gloo = process_group._get_backend(tensor.device).name() == "gloo"
+            is_gloo = False
+            with contextlib.suppress(RuntimeError):  # not every backend has a name
+                is_gloo = process_group._get_backend(tensor.device).name() == "gloo"
             self._links[process_group] = None if is_gloo else Link(process_group, tensor.device)
         link = self._links[process_group]
         # A barrier's tensor is a dummy, and may be on a GPU that the rank does not train on.

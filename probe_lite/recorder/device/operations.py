@@ -36,7 +36,7 @@ class Link:
     def __init__(self, process_group: Any, device: Any) -> None:
         self._group, self._device = weakref.ref(process_group), device
         self._timeout = float("inf")
-        with contextlib.suppress(AttributeError):
+        with contextlib.suppress(AttributeError, RuntimeError):
             self._timeout = process_group._get_backend(device).options._timeout.total_seconds()
 
     def has_failed(self, seconds_since_call: float) -> bool:

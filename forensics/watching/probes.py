@@ -5,7 +5,7 @@ import struct
 from contextlib import suppress
 from typing import NamedTuple
 
-from probe_lite.layout import HEADER, NO_GROUP, OPERATION, RUNNING
+from probe_lite.journal.layout import HEADER, NO_GROUP, OPERATION, RUNNING
 
 _SAMPLED = 8  # ranks; in a collective job they all move, or all stop
 

@@ -30,6 +30,7 @@ class Collective:
     peer: int | None = None  # for send and receive
     time: float | None = None  # when it was issued
     where: str | None = None
+    is_reached: bool = False  # its GPU is known to have got to it
 
 
 @dataclass(slots=True)
@@ -60,6 +61,8 @@ class Timings:
     group: Names | None = None
     seq: Floats | None = None
     size: Floats | None = None  # bytes
+    # The GPU's own times. An operation without a duration then did not hold its stream up.
+    is_on_device: bool = field(default=False, kw_only=True)
     stage: Floats | None = None
     is_compute: NDArray[np.bool_] | None = None
     lines: NDArray[np.int32] | None = None
@@ -86,6 +89,7 @@ class Trace:
     where: str | None = None  # the line of user code at which it stood
     traffic_ended: float | None = None
     is_host_timed: bool = False  # its times are those of calls that only queued work for a GPU
+    unreached: Collective | None = None  # the first that it queued and its GPU long did not get to
 
 
 def _no_times() -> Floats:

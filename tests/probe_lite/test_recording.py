@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from probe_lite.groups import as_ranges
-from probe_lite.journal import Journal
-from probe_lite.layout import ProbeFile
-from probe_lite.marks import Marks
+from probe_lite.journal.journal import Journal
+from probe_lite.journal.layout import ProbeFile
 from probe_lite.reader import read
+from probe_lite.recorder.groups import as_ranges
+from probe_lite.recorder.marks import Marks
 
 
 @pytest.fixture
@@ -86,3 +86,10 @@ def test_endless_phase_names_leave_room_for_operations(journal):
         marks.begin_phase(f"checkpoint {number}")
     assert read(journal.file.path).records[-1].op == "phase:other"
     assert journal.position("ops", "all_reduce") < 256
+
+
+def test_the_heartbeat_gives_the_newest_record(journal):
+    for step in range(11):
+        journal.file.append(1.0, journal.position("ops", "step"), step)
+    journal.file.beat()
+    assert int.from_bytes(journal.file.path.read_bytes()[48:56], "little") == 11

@@ -207,6 +207,7 @@
 - cause: slurm.unnamed_node_failure
   title: Slurm lost a node and does not say which
   signatures: [slurm.some_node_failed]
+  when: no_one_named
   kind: investigate
   restart: "yes"
   do: Find the node in `sinfo -R` or the slurmctld log, and resubmit without it. The node in the message is only the job's first one.

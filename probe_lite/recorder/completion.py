@@ -1,8 +1,7 @@
-"""Finds out when operations finish, without ever blocking on one.
+"""Finds out when a host backend's operations finish, without ever blocking on one.
 
-There are three cases. A host backend's work with a future (most of gloo) can be polled, and a
-`wait` on it blocks. One without (gloo's send, recv and reduce-scatter) finishes only inside `wait`.
-On a device backend (NCCL) `wait` returns at once, so the work or a CUDA event is polled.
+A work with a future (most of gloo) can be polled, and a `wait` on it blocks. One without (gloo's
+send, recv and reduce-scatter) finishes only inside `wait`.
 """
 
 from __future__ import annotations
@@ -13,7 +12,7 @@ import threading
 import time
 from typing import Any, Callable
 
-from probe_lite.layout import UNFINISHED, UNOBSERVED, ProbeFile
+from probe_lite.journal.layout import FAILED, UNFINISHED, UNOBSERVED, ProbeFile
 
 _MIN_POLL, _MAX_POLL = 0.002, 0.05
 _POLL_SHARE = 0.05  # of the operation's age: the error grows with the duration, the cost does not
@@ -21,23 +20,17 @@ _MAX_PENDING = 4096
 
 
 class Pending:
-    """Records that end together: one, or a coalesced batch."""
+    is_async = False
 
-    def __init__(self, file: ProbeFile, records: list[int], entered: float, handle: Any) -> None:
-        self.file, self.records, self.entered, self.handle = file, records, entered, handle
+    def __init__(self, file: ProbeFile, record: int, entered: float, handle: Any) -> None:
+        self.file, self.record, self.entered, self.handle = file, record, entered, handle
 
     def finish(self, when: float, failed: bool = False) -> None:
-        for record in self.records:
-            self.file.finish(record, when, failed)
+        self.file.finish(self.record, when, FAILED if failed else 0)
 
     def done(self) -> bool:
         return bool(self.handle.is_completed())
 
-    def failed(self) -> bool:
-        return False
-
-
-class HostWork(Pending):
     def failed(self) -> bool:
         # is_completed() is also true after a timeout; only the future tells the two apart.
         try:
@@ -52,23 +45,6 @@ class WaitedWork(Pending):
     on_success: Callable[[], None] | None = None
 
 
-class DeviceWork(Pending):
-    timeout = float("inf")
-
-    def failed(self) -> bool:
-        with contextlib.suppress(AttributeError, RuntimeError):  # no work, or an older torch
-            result = self.handle.get_future_result()
-            if result.done():
-                return int(result.value()) != 0
-        # An aborted kernel ends like any other, so one that outlived the timeout has failed.
-        return time.time() - self.entered >= self.timeout
-
-
-class DeviceEvent(DeviceWork):
-    def done(self) -> bool:
-        return bool(self.handle.query())
-
-
 class Completions:
     """The operations in flight. Whichever thread removes one from a table writes its end."""
 
@@ -78,14 +54,16 @@ class Completions:
         self._sweeping = threading.Lock()
         self._bell = threading.Lock()  # released to wake the watcher; cheaper than an Event
         self._idle = False
-        self.paused = False
+        self._is_wait_expected = False  # the last asynchronous work was waited for from Python
 
-    def poll(self, pending: Pending, promptly: bool = True) -> None:
+    def poll(self, pending: Pending, is_async: bool = True) -> None:
         if len(self._polled) >= _MAX_PENDING:
             pending.finish(UNOBSERVED)
             return
         self._polled[id(pending.handle)] = pending
-        if promptly and self._idle:
+        pending.is_async = is_async
+        # A wait gives the time for free, whereas waking the watcher costs more than all the rest.
+        if is_async and self._idle and not self._is_wait_expected:
             self.wake()
 
     def await_wait(self, pending: WaitedWork) -> None:
@@ -100,9 +78,10 @@ class Completions:
         if pending is not None:
             pending.finish(UNFINISHED)
             return pending
-        if isinstance(self._polled.get(id(work)), HostWork):
-            return self._polled.pop(id(work), None)  # the wait's return gives the time for free
-        return None
+        polled = self._polled.pop(id(work), None)
+        if polled is not None and polled.is_async:
+            self._is_wait_expected = True
+        return polled
 
     def waiting_on_tensor(self, tensor: Any) -> Pending | None:
         for pending in list(self._waited.values()):
@@ -115,6 +94,7 @@ class Completions:
             if pending.on_success and not failed:
                 pending.on_success()
         elif failed and not pending.done():
+            self._is_wait_expected = False
             self.poll(pending)  # the wait gave up, but the operation runs on
             return
         pending.finish(time.time(), failed)
@@ -124,7 +104,7 @@ class Completions:
         if not self._polled or not self._sweeping.acquire(blocking=False):
             return
         try:
-            for key, pending in [] if self.paused else self._polled.copy().items():
+            for key, pending in self._polled.copy().items():
                 if not self._settle(key, pending) and not thorough:
                     break
         finally:
@@ -135,16 +115,12 @@ class Completions:
             if not pending.done():
                 return False
             failed = pending.failed()
-        except Exception:  # a CUDA error
+        except Exception:
             failed = True
         if self._polled.pop(key, None):
+            self._is_wait_expected &= not pending.is_async
             pending.finish(time.time(), failed)
         return True
-
-    def pause(self) -> None:
-        """Stop polling, and return only once no poll is under way."""
-        with self._sweeping:
-            self.paused = True
 
     def sleep(self, limit: float) -> None:
         """Wait until the next poll is due."""

@@ -15,8 +15,12 @@ def collect(
         bool, typer.Option("--hung", help="Also save the stacks and dumps of a job that hangs.")
     ] = False,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="For each step.")] = 20,
+    ras_port: Annotated[
+        int | None, typer.Option(metavar="PORT", help="Default: by NCCL_RAS_ADDR, else 28028.")
+    ] = None,
 ) -> None:
     """Save this node's kernel log and the state of its GPUs and network."""
     from probe_lite.collect import main
 
-    raise typer.Exit(main(["-o", str(output), "--timeout", str(timeout), *["--hung"] * hung]))
+    options = ["-o", str(output), "--timeout", str(timeout), *["--hung"] * hung]
+    raise typer.Exit(main([*options, *(["--ras-port", str(ras_port)] if ras_port else [])]))

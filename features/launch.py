@@ -42,7 +42,7 @@ class Launch:
         self._present, self._zone = present, evidence.bounds.zone
         self._groups = evidence.node.groups
         self._hosts: dict[str, Process] = {}
-        self.node = NodeView(self.timeline, evidence.node, evidence.bounds, self._hosts)
+        self.node = NodeView(self.timeline, evidence.node, evidence.bounds, self._hosts, present)
 
     @cached_property
     def topology(self) -> Topology:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from gpu_forensics.features.liveness import Present
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.features.node.adapters import Adapters
 from gpu_forensics.features.node.alignment import job_span
@@ -35,12 +36,17 @@ class Sign:
 
 class NodeView:
     def __init__(
-        self, timeline: Timeline, node: NodeRows, bounds: Bounds, hosts: dict[str, Process]
+        self,
+        timeline: Timeline,
+        node: NodeRows,
+        bounds: Bounds,
+        hosts: dict[str, Process],
+        present: Present | None,
     ) -> None:
         """`hosts` holds the candidates that stand for whole hosts, and is added to."""
         attempt = timeline.attempt
         self.has_job = bool(attempt.outputs or attempt.records or attempt.traces.reports)
-        self.window = find_window(timeline, node, bounds)
+        self.window = find_window(timeline, node, bounds, present)
         self._hosts = hosts
         self._job_hosts = attempt.all_hosts
         self._all_hosts_known = bool(attempt.records and attempt.records[0].hosts) or (

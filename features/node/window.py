@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gpu_forensics.features.liveness import Present
 from gpu_forensics.features.logs.order import earliest
 from gpu_forensics.features.logs.slowdown import find_slowdown
 from gpu_forensics.features.logs.timeline import Timeline
@@ -65,7 +66,9 @@ class Window:
         )
 
 
-def find_window(timeline: Timeline, node: NodeRows, bounds: Bounds) -> Window:
+def find_window(
+    timeline: Timeline, node: NodeRows, bounds: Bounds, present: Present | None
+) -> Window:
     attempt = timeline.attempt
     steps = [row.time for row in timeline.course.rows if row.time]
     times = [*steps, *(event.time for event in attempt.events if event.time)]
@@ -92,6 +95,9 @@ def find_window(timeline: Timeline, node: NodeRows, bounds: Bounds) -> Window:
         guessed = max(starts, default=0) if not times else min(struck or times) - _UNLOGGED
         window.alive_until = min([max(steps), *struck]) if steps else guessed
     window.utc_offset = _utc_offset(node, bounds, window.end)
+    if present and present.watched and not (times or ends):  # the watch dates an undated log
+        window.end = present.now + (window.utc_offset or 0)
+        window.alive_until = window.end - present.watched.idle
     since, until = bounds.on_job_clock(window.utc_offset)
     if since or until:
         window.is_given = True

@@ -256,7 +256,7 @@ def _slowed_for_good(launch: Launch) -> Iterator[Hypothesis]:
             "slow_compute",
             UNCLEAR,
             {"slow.in_the_log": 1},
-            f"slowed from {slow.before:.3g} s to {slow.after:.3g} s a step, and stayed so",
+            f"slowed from {slow.before:.3g} s to {slow.after:.3g} s a step, which lasted",
             (Proof(slow.onset.quote, "the first slow step"),),
             time=slow.onset.time,
             anomaly="slow_compute",

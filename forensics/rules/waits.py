@@ -22,10 +22,12 @@ from gpu_forensics.rules.phrases import (
     describe_omission,
     describe_operation,
     describe_wait,
+    duration,
     list_ranks,
 )
 
 _SHOWN = 8
+_HEARTBEAT_SECONDS = 20  # more than the clocks of two hosts differ by
 
 
 def accuse(launch: Launch, ranks: list[int], proven: bool = False) -> tuple[Locus, Cues]:
@@ -76,6 +78,20 @@ def _from_wait(
         tuple(proofs),
         time=example.time,
         chain=tuple(dict.fromkeys(links))[:_SHOWN],
+        detail=_stopped_heartbeat(launch, ranks[0]) if locus.accuses else "",
+    )
+
+
+def _stopped_heartbeat(launch: Launch, rank: int) -> str:
+    own = launch.traces.get(rank)
+    if not (own and own.ending == "none" and own.last_time):
+        return ""
+    behind = max(trace.last_time or 0 for trace in launch.traces.values()) - own.last_time
+    return (
+        f"Its probe fell silent {duration(behind)} before the others', so the whole process is "
+        "stopped, dead or in native code."
+        if behind > _HEARTBEAT_SECONDS
+        else ""
     )
 
 

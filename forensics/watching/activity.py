@@ -25,7 +25,7 @@ class Activity:
         self.last_write: float | None = None  # None until there is a file with anything in it
         self.last_progress: float | None = None
         self.possible_end: float | None = None  # when a line came with which the job may have ended
-        self.is_requeued = False
+        self.is_requeued = self.has_only_finished = False
 
     def ignore(self, text: str) -> None:
         """In a batch script the watcher's own words land in the job's log, and quote its steps."""
@@ -85,7 +85,7 @@ class Activity:
                 self.pace.slowing.note(now, row.step)
         self.pace.note_output(now, skimmed.announces_a_pause)
         if skimmed.may_have_ended:
-            self.possible_end = now
+            self.possible_end, self.has_only_finished = now, skimmed.has_only_finished
         if skimmed.is_requeued:
             self.is_requeued = True
             self.pace.begin_launch(now)
@@ -102,4 +102,4 @@ class Activity:
         if pulse.is_in_a_phase:
             self.pace.note_output(now, announces_a_pause=True)
         if pulse.has_exit:
-            self.possible_end = now
+            self.possible_end, self.has_only_finished = now, False

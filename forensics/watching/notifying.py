@@ -114,5 +114,7 @@ class Webhook:
 def _for_slack(verdict: Verdict) -> str:
     """The first screen, as code, so that no log text becomes a mention or a link."""
     screen = render_text(verdict).partition("\n\n")[0].replace("`", "'")
+    if (verdict.state, verdict.outcome) == ("running", "unknown"):
+        screen = "It is making progress again."
     job = f"Job {verdict.job.job_id}\n" if verdict.job.job_id else ""
     return f"```{html.escape(job + screen, quote=False)}```"

@@ -1,7 +1,7 @@
 """A run's own pace, learnt as it goes, and how long a silence it takes to call it stalled."""
 
 from collections import deque
-from statistics import median
+from statistics import fmean, median
 
 from gpu_forensics.parsers.evidence.rows import Progress
 
@@ -36,7 +36,8 @@ class Pace:
 
     def note_step(self, now: float, row: Progress) -> bool:
         """Returns whether it is progress. A bar that is drawn again, or a retry, is none."""
-        place = (row.phase, row.epoch, row.step, row.total) if row.step is not None else row.text
+        is_counted = row.step is not None and (row.step, row.total) != (row.epoch, row.epochs)
+        place = (row.phase, row.epoch, row.step, row.total) if is_counted else row.text
         if place == self._place:
             return False
         self._place, was_pausing = place, self._is_pausing and now == self._last_progress
@@ -120,4 +121,5 @@ class Slowing:
         """Seconds for a step, before and after."""
         if len(self._slow) < _LASTING_SAMPLES or self._lost < self._noticeable:
             return None
-        return median(self._usual), median(self._slow)
+        # Looks round each time up or down, so the mean is truer than the median.
+        return fmean(self._usual), fmean(min(s, 2 * median(self._slow)) for s in self._slow)

@@ -29,6 +29,7 @@ _PAUSE = re.compile(
 class Skimmed(NamedTuple):
     step: Progress | None  # the last
     may_have_ended: bool
+    has_only_finished: bool  # and no line shows a failure, an exit or a stop
     announces_a_pause: bool  # after that step
     is_requeued: bool
 
@@ -47,6 +48,9 @@ def skim(text: bytes, catalogue: Catalogue) -> Skimmed:
     return Skimmed(
         step,
         may_have_ended=bool(ends) or is_last_step,
+        has_only_finished=all(
+            each and each.role in ("finish", "fact") and not each.marks for each in ends
+        ),
         announces_a_pause=any(_PAUSE.search(line, 0, _LINE_BYTES) for line in words),
         is_requeued=any(signature and signature.marks == "restart" for signature in ends),
     )

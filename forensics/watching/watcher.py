@@ -21,7 +21,8 @@ from gpu_forensics.watching.activity import Activity
 from gpu_forensics.watching.pace import Pace
 
 _ALLOWANCE = Allowance(seconds=900, mebibytes=8192)
-_SETTLING_SECONDS = 10.0  # a launcher's last words follow an error, and a next stage a finish
+# A launcher's last words follow an error. A last save, or the next stage, follows a finish.
+_LOOKS_AFTER_AN_END, _LOOKS_AFTER_A_FINISH = 5, 15
 _REST = 30  # times what a diagnosis took, before another that nothing but a line calls for
 _STARTING_SECONDS = 10  # what any diagnosis may take on a busy node
 _FIRST_CHECKPOINT_SECONDS = 900
@@ -54,7 +55,7 @@ class Watcher:
         self.activity.catch_up(now)
         self._told: Verdict | None = None
         self._told_at = self._judged_at = self._rested_at = self._retry_at = float("-inf")
-        self._has_told_slowdown = False
+        self._has_told_slowdown, self._last_problem = False, ""
 
     @property
     def is_over(self) -> bool:
@@ -71,6 +72,8 @@ class Watcher:
             return
         if (verdict := self._diagnose(now)) is None:
             return
+        if verdict.state == "ended":  # it may have read a requeue that came after the last look
+            self.activity.look(now)
         if verdict.state == "stalled" and self._may_be_saving(verdict, now):
             self._pace.note_output(now, announces_a_pause=True)
             return
@@ -118,7 +121,8 @@ class Watcher:
         end = self.activity.possible_end
         if end is None or end <= self._judged_at or now < self._rested_at:
             return False
-        wait = min(_SETTLING_SECONDS, 5 * self._request.interval, self._pace.patience())
+        looks = _LOOKS_AFTER_A_FINISH if self.activity.has_only_finished else _LOOKS_AFTER_AN_END
+        wait = min(looks * min(self._request.interval, Request.interval), self._pace.patience())
         return now - max(end, self.activity.last_progress or 0) >= wait
 
     def _may_be_saving(self, verdict: Verdict, now: float) -> bool:
@@ -136,7 +140,9 @@ class Watcher:
             # In a process of its own, so that the watch keeps none of its memory.
             verdict = call_isolated(_verdict_at, self._request, present, allowance=_ALLOWANCE)
         except (InputError, StoppedError) as error:
-            self._warn(f"No verdict yet: {error}")
+            if str(error) != self._last_problem:
+                self._warn(f"No verdict yet: {error}")
+            self._last_problem = str(error)
             self._retry_at = now + min(60, max(pace.patience() / 4, self._request.interval))
             return None
         finally:

@@ -13,7 +13,7 @@ from gpu_forensics.parsers.evidence.rows import Process, Row
 _WORTH_PROPOSING = 0.1
 _MOST_OF_A_ROLE, _MOST_TROUBLES = 4, 50
 _UNLIKE_A_FINISH, _USUAL = -6.0, logit(0.1)
-_READS_AS_AN_END = 0.3
+_READS_AS_AN_END, _MAY_BE_AN_END = 0.3, 0.06
 _STAGES_OF_A_SCRIPT = 9
 
 
@@ -61,6 +61,13 @@ class Readings:
             self.ending.get("ending.last_lines", 0) < logit(_READS_AS_AN_END) - _USUAL
         )
         if shows_no_end and is_unlike_an_end and not any(map(self.ending.get, signs)):
+            return None
+        if self.ending.get("ending.last_lines", 0) < logit(_MAY_BE_AN_END) - _USUAL:
+            return None  # any log that is cut in mid-run ends on lines that it had not printed yet
+        if self._launch.liveness.state in ("running", "stalled"):
+            return None
+        row, course = self._most_like_a_finish, self._launch.timeline.course
+        if row and len(course.rows_after(row.file, row.line)) > _STAGES_OF_A_SCRIPT:
             return None
         return self._most_like_a_finish
 

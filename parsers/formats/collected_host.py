@@ -45,6 +45,8 @@ def _read_host_file(documents: list[Any], parsed: ParsedFile) -> bool:
     ]
     if any((step["name"], step["status"]) == ("kernel", "failed") for step in own.get("steps", [])):
         parsed.problems.append("the collector could not read the kernel log; run it as root")
+    if any("py-spy is not on PATH" in str(step.get("detail")) for step in own.get("steps", [])):
+        parsed.problems.append("the collector took no stacks, since py-spy is not installed")
     return True
 
 

@@ -47,3 +47,14 @@ def test_a_files_own_time_proves_no_life(tmp_path, seconds_ago):
 )
 def test_old_logs(tmp_path, lines, state):
     assert run(tmp_path, lines).state == state
+
+
+@pytest.mark.parametrize("last", ["Iter: 28900 T", "  (0): BasicBlock("])
+def test_a_log_that_is_cut_on_a_new_kind_of_line_has_not_finished(tmp_path, last):
+    lines = [f"Iter: {100 * n} Time(100 iters): 0.36s Loss: 0.12 lr:0.004" for n in range(1, 40)]
+    assert run(tmp_path, [*lines, last]).outcome == "unknown"
+
+
+def test_a_farewell_before_all_the_steps_is_no_finish(tmp_path):
+    lines = [f"INFO step {n} loss 1.99" for n in range(1, 12)]
+    assert run(tmp_path, ["Download finished successfully", *lines]).outcome == "unknown"

@@ -64,8 +64,8 @@
   faults: [hang_not_entered]
   priority: -4
   kind: fix_code
-  otherwise: Find what kept the awaited ranks from the collective, such as I/O on their host or a branch that only they take. Their stacks show which, so take them with py-spy the next time that it hangs.
-  do: Find what kept rank {rank} from the collective, such as a branch that only it takes, its data loader or I/O. Its stack shows which, so take it with py-spy the next time that it hangs.
+  otherwise: Find what kept the awaited ranks from the collective, such as I/O on their host or a branch that only they take. Their stacks show which, and py-spy or the probe takes them while the job hangs.
+  do: Find what kept rank {rank} from the collective, such as a branch that only it takes, its data loader or I/O. Its stack shows which, and py-spy or the probe takes it while the job hangs.
   source: https://github.com/benfred/py-spy/blob/master/README.md
 - cause: hang.under_way
   title: The job hangs now, and its files name no rank

@@ -5,11 +5,11 @@
 - id: training.finished
   literals: ["training is done", "training finished", "training complete", "finished training", "training done", "done training", "training is complete", "training is finished", "training has finished", "training has complete", "training ended", "training has ended", "training took", "completed training", "training successfully", "end of training", "training succeeded", "train complete", "train finished"]
   ignore_case: true
-  pattern: '^(?!.*(?:warm.?up|dry.?run|sanity|compil|tokenizer|\bmerges\b|interrupted))(?:(?!\b(?:once|when|until|not|if|will|or)\b).)*?(?:training is done|train(?:ing)? (?:is |has )?(?:successfully )?(?:finished|completed?|done|ended|succeeded)\b(?! for| in epoch| at (?:epoch|step)|\W+\d+(?:\.\d+)?%)|(?:finished|done|completed) training\b(?! (?:epoch|step|for|iter|batch))|training took\W+\d|loss at the end of training)'
+  pattern: '^(?!.*(?:warm.?up|dry.?run|sanity|compil|tokenizer|\bmerges\b|interrupted|\bepoch:? \d+\W{1,3}train))(?:(?!\b(?:once|when|until|not|if|will|or)\b).)*?(?:training is done|train(?:ing)? (?:is |has )?(?:successfully )?(?:finished|completed?|done|ended|succeeded)\b(?! for| in epoch| at (?:epoch|step)|\W+\d+(?:\.\d+)?%)|(?:finished|done|completed) training\b(?! (?:epoch|step|for|iter|batch))|training took\W+\d|loss at the end of training)'
   role: finish
   priority: -90
   match: ["[after training is done] datetime: 2025-03-01 12:00:00", "Training completed. Do not forget to share your model", "| done training in 81.2 seconds"]
-  no_match: ["finished training epoch 3", "Warm-up training complete", "Training completed or interrupted"]
+  no_match: ["finished training epoch 3", "Warm-up training complete", "Epoch 1 training complete", "Training completed or interrupted"]
 - id: training.reached_its_target  # MLPerf's logger
   literals: ["run_stop"]
   pattern: '"run_stop".*"success"'

@@ -136,3 +136,9 @@ def test_a_path_that_vanishes_costs_one_warning(tmp_path):
     activity.look(2)
     activity.look(3)
     assert warnings == [f"{log}: No such file or directory; the watch goes on"]
+
+
+def test_lines_that_count_only_epochs_are_progress_within_one(job):
+    for batch in range(1, 20):
+        job.say(f"Train Epoch: 1 [{64 * batch}/60000 (1%)]\tLoss: 0.5\n")
+    assert (job.stalls_in(1), job.stalls_in(50)) == (False, True)

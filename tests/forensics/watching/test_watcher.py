@@ -46,8 +46,9 @@ def test_a_stall_a_recovery_and_the_end(job):
     job.say(after=45)
     job.train(3)
     job.say("Training completed")
+    job.say(after=25)
     assert not job.watcher.is_over
-    job.say(after=11)
+    job.say(after=6)
     assert job.kinds == ["start", "stalled", "running", "ended"]
     start, stalled, _, ended = (report.verdict for report in job.reports)
     assert start.cause == "unknown.running"
@@ -112,3 +113,12 @@ def test_a_log_that_was_stale_before_the_watch_is_stalled_at_once(tmp_path):
     (report,) = job.watcher.look(job.now)
     assert (report.kind, report.verdict.job.job_id) == ("stalled", "8")
     assert "10 minutes" in report.verdict.summary
+
+
+def test_an_old_crash_on_the_node_is_not_the_cause_of_an_undated_logs_stall(job):
+    stamp = time.strftime("%FT%T+0000", time.gmtime(job.now - 17_000))
+    crash = "python3[163]: segfault at 7f ip 00007fa8 sp 00007fff error 6 in libpython3.11.so.1.0[1b+23]"
+    job.log.with_name("kernel.log").write_text(f"{stamp} n1 kernel: {crash}\n")
+    job.train(12)
+    job.say(after=45)
+    assert job.reports[-1].verdict.fault == "hang_not_entered"

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from hung_job import lines
 from measure import TOOL, side_by_side
-
-from gpu_forensics.parsers.joblog.catalogue import built_in_signatures
+from ripgrep import write_literals
 
 CULPRIT = 77
 
@@ -32,11 +31,7 @@ def main() -> None:
     parser.add_argument("--literals", type=Path, help="ripgrep's patterns, one a line")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        literals = args.literals or Path(scratch, "literals.txt")
-        if not args.literals:
-            own = [s.literals[0] for s in built_in_signatures()]
-            own += [literal for s in built_in_signatures() for literal in s.literals[1:]]
-            literals.write_text("\n".join(list(dict.fromkeys(own))[:200]) + "\n")
+        literals = args.literals or write_literals(Path(scratch, "literals.txt"))
         for log in args.logs:
             compare(log, literals)
         for name, steps in {} if args.logs else {"progress": 11_100, "coll": 9_800}.items():

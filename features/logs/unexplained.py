@@ -8,6 +8,7 @@ from itertools import islice
 from gpu_forensics.features.logs.order import precedes
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Row
+from gpu_forensics.parsers.text.screen import Screen
 
 _GRAVE = re.compile(
     r"(?<![\w/.-])(?:FATAL|CRITICAL|CRIT|PANIC|EMERG|ERROR|ABORT(?:ED|ING)?|FAILED|FAILURE)"
@@ -21,6 +22,16 @@ _GRAVE = re.compile(
 _MILD = re.compile(
     r"(?i)(?<![\w/.-])(?:errors?|fail(?:ed|ure)|exception|abort(?:ed)?|killed|denied|refused|cannot"
     r"|could not|unable to|no such|not found|timed out|corrupt\w*|invalid|lost)(?![\w/=-]|\.\w)"
+)
+_MAY_ALARM = Screen(  # what either of those needs at least
+    [
+        rb"fatal|crit|panic|emerg|error|abort|fail|unrecoverable|giving up|core dumped|crashed|exit"
+        rb"|exception|killed|denied|refused|cannot|could not|unable to|no such|not found|timed out"
+        rb"|corrupt|invalid|lost",
+        rb"^\[?[EF]\d",
+        "错误|失败".encode(),
+    ],
+    ignore_case=True,
 )
 _HARMLESS = re.compile(
     r"Warning\b|^W \S+\] |\b(?:WARN(?:ING)?|INFO|DEBUG)\b(?!.*(?:FATAL|CRITICAL))|^\[?[IW]\d{3,4} "
@@ -105,6 +116,8 @@ def is_alarming(text: str) -> bool:
 
 
 def _gravity(text: str) -> bool | None:
+    if not _MAY_ALARM.found_in(text):
+        return None
     # Slurm calls even its own housekeeping's troubles errors.
     is_grave = bool(_GRAVE.search(text.removeprefix("slurmstepd: error")))
     if not (is_grave or _MILD.search(text)) or _STOCK.search(text) or _HARMLESS.search(text):

@@ -1,5 +1,6 @@
 """An entry of the catalogue: how a cause is known, and what to do about it."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -53,17 +54,17 @@ class Cause(BaseModel):
     source: str = ""
     examples: Names = ()
 
-    @property
+    @cached_property
     def patterns(self) -> dict[str, str]:
         given = {"error": self.error, "frames": self.frames, "log": self.log}
         return {key: pattern for key, pattern in given.items() if pattern}
 
-    @property
+    @cached_property
     def rank(self) -> tuple[int, int]:
         """Of two that match, the higher priority wins, and then the one with more conditions."""
         return self.priority, len(self.patterns) + bool(self.signatures) + bool(self.when)
 
-    @property
+    @cached_property
     def is_a_fallback(self) -> bool:
         """It goes by no more than an errno, a library or an exception's class."""
         return self.priority <= FALLBACK and not (self.faults or self.signatures)

@@ -1,7 +1,8 @@
 """Reading lines with the fitted weights. It needs NumPy alone, so that a diagnosis starts fast."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,17 +26,24 @@ class Layer:
 
     def predict(self, features: list[int]) -> dict[str, float]:
         wanted = np.array(features, np.uint32)
-        at = np.minimum(np.searchsorted(self.features, wanted), len(self.features) - 1)
+        at = np.minimum(self.features.searchsorted(wanted), len(self.features) - 1)
         known = self.weights[at[self.features[at] == wanted]]
         scores = self.bias + known.sum(axis=0, dtype=np.float32) / len(features) ** 0.5
         odds = np.exp(scores - scores.max())
         return dict(zip(self.classes, (odds / odds.sum()).tolist(), strict=True))
 
 
-class Reading(NamedTuple):
+@dataclass(frozen=True)
+class Reading:
     roles: dict[str, float]
-    faults: dict[str, float]  # were it a cause or a stop
     taught: str | None  # the fault that a site's labels tie it to; "none" for an ending
+    _features: list[int]
+    _faults: Layer
+
+    @cached_property
+    def faults(self) -> dict[str, float]:
+        """Were it a cause or a stop, which few lines are."""
+        return self._faults.predict(self._features)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +61,7 @@ class Reader:
         taught = next((fault for fault, p in lessons.items() if p > 0.5 and fault), None)
         if len(self._read) > _REMEMBERED:
             self._read.clear()
-        reading = Reading(self.roles.predict(features), self.faults.predict(features), taught)
+        reading = Reading(self.roles.predict(features), taught, features, self.faults)
         self._read[text] = reading
         return reading
 

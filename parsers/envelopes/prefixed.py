@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from gpu_forensics.parsers.envelopes.fields import by_role, sender_of
@@ -25,6 +26,12 @@ _REMARK = re.compile(r"-- (?:Boot|Reboot|No entries|(?:Journal|Logs) begin).*--\
 _SAMPLE = 400
 
 
+@lru_cache(1)  # each envelope asks about the same head
+def _filled_lines(head: bytes) -> list[str]:
+    lines = head.decode(errors="replace").split("\n", _SAMPLE)[:_SAMPLE]
+    return [line for line in lines if line.strip() and not _REMARK.match(line)]
+
+
 @dataclass(frozen=True)
 class _Prefix:
     pattern: re.Pattern[str]
@@ -32,8 +39,7 @@ class _Prefix:
     confirms: Callable[[list[Record]], bool]
 
     def fits(self, head: bytes) -> bool:
-        lines = head.decode(errors="replace").split("\n", _SAMPLE)[:_SAMPLE]
-        filled = [line for line in lines if line.strip() and not _REMARK.match(line)]
+        filled = _filled_lines(head)
         if not any(map(self.pattern.match, filled[:8])):
             return False
         records = list(self._records((line, Piece(0, "")) for line in filled))

@@ -17,6 +17,7 @@ from gpu_forensics.parsers.formats.known import (
 from gpu_forensics.parsers.formats.linux.kernel import SYSTEM_PROGRAM, is_kernel_log
 from gpu_forensics.parsers.formats.tables import is_table
 from gpu_forensics.parsers.text.quoting import without_escapes
+from gpu_forensics.parsers.text.screen import Screen
 
 Kind = Literal[
     "empty",
@@ -59,6 +60,7 @@ _NO_HOSTS_LINE = re.compile(
     rb"|\d%\||[a-z]Error: | (?:python[\d.]*|torchrun)\[\d+\]: (?!segfault at )"
 )
 _PROGRAM = re.compile(r"(?m)^.{15,80}? ([\w./-]+)\[\d+\]: ")
+_MARKERS = Screen(map(re.escape, TEXT_MARKERS))
 _SAMPLE_BYTES = 64 << 10
 
 
@@ -105,7 +107,7 @@ def has_job_lines(head: bytes) -> bool:
 
 
 def has_reports(data: bytes) -> bool:
-    return any(marker in data for marker in TEXT_MARKERS)
+    return bool(_MARKERS.found_in(data))
 
 
 def is_more_than_a_hosts_log(data: bytes) -> bool:

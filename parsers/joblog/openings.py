@@ -4,7 +4,9 @@
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +18,7 @@ _OPENING_LINES, _SEARCHED_LINES = 8, 30
 _SOON, _AT_ONCE = 100, 4  # lines after an ending
 _LONG_ENOUGH = 40  # lines, for a launch to have a first half
 _MOST_IN_A_BLOCK = 2000
+_NUMBER = re.compile(rb"\d+")
 _WORDS = re.compile(rb"[^\d\r]{10,40}")
 _ALARM = re.compile(rb"(?i)traceback|error|fail|kill|abort|cancel|signal|NCCL |^srun|\[E")
 # Standard error often holds nothing but the ending, whose lines every rank repeats.
@@ -48,8 +51,8 @@ class Openings:
         found = {}
         for opener in self._openers:
             words = max(_WORDS.findall(opener), key=len)
-            starts = [each.start() for each in re.finditer(re.escape(words), block.data)]
-            lines = np.searchsorted(block.offsets, starts[:_MOST_IN_A_BLOCK], side="right") - 1
+            starts = list(islice(_places_of(words, block.data), _MOST_IN_A_BLOCK))
+            lines = np.searchsorted(block.offsets, starts, side="right") - 1
             for line in np.minimum(lines, len(block) - 1).tolist():
                 if _template(block, labels, line) == opener:
                     found[line] = opener
@@ -74,6 +77,13 @@ class Openings:
         return False
 
 
+def _places_of(words: bytes, data: bytes) -> Iterator[int]:
+    at = data.find(words)
+    while at >= 0:
+        yield at
+        at = data.find(words, at + len(words))
+
+
 def _first_lines(block: Block, labels: Labels) -> list[bytes]:
     openers = []
     for line in np.flatnonzero(block.lengths > 1)[:_SEARCHED_LINES].tolist():
@@ -92,4 +102,4 @@ def _template(block: Block, labels: Labels, line: int) -> bytes:
     message = block.data[start : min(start + 200, int(block.offsets[line + 1]))].rstrip()
     # A logger's name and level can be long, and a run's name can come soon after them.
     length = 100 if labels.prefix[line] or message.startswith((b"[", b"/")) else 40
-    return re.sub(rb"\d+", b"0", message)[:length]
+    return _NUMBER.sub(b"0", message)[:length]

@@ -38,6 +38,10 @@ _INNER = [
 ]
 _OUTER_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _OUTER]
 _INNER_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _INNER]
+_ANY_OUTER, _ANY_INNER = (  # most messages begin with none, and one try is quicker than ten
+    re.compile(re.sub(r"\(\?P<\w+>", "(?:", "|".join(patterns)), re.ASCII)
+    for patterns in (_OUTER, _INNER)
+)
 _GLUED = re.compile(
     rf"\[rank(?P<rank>{_N})\]:|\[default(?P<local_rank>\d\d?)\]:|(?<![\w.-]){_NCCL}", re.ASCII
 )
@@ -73,10 +77,11 @@ def peel(line: str) -> Peeled:
 
 
 def _next_prefix(line: str, at: int, outer: bool, labelled: bool) -> re.Match[str] | None:
-    for pattern in _INNER_PATTERNS:
-        if match := pattern.match(line, at):
-            return match
-    if outer:
+    if _ANY_INNER.match(line, at):
+        for pattern in _INNER_PATTERNS:
+            if match := pattern.match(line, at):
+                return match
+    if outer and _ANY_OUTER.match(line, at):
         for pattern in _OUTER_PATTERNS[: 1 if labelled else None]:
             if match := pattern.match(line, at):
                 return match

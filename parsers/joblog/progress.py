@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gpu_forensics.parsers.evidence.rows import Progress, Row
 from gpu_forensics.parsers.text.blocks import Block, Ints
 from gpu_forensics.parsers.text.clock import find_time
+from gpu_forensics.parsers.text.screen import Screen
 
 _COUNTER = r"(?:\b|global_|train_)(?:step|iter|iteration|update|batch|epoch)[ :=#'\"(\[]+\d+"
 _IS_PROGRESS = (
@@ -44,6 +45,17 @@ _STEP_TIMES = [  # a pattern, its number's unit in seconds, and -1 where the num
     (re.compile(rf"{_TIME_NAME}{_NUMBER} ?ms"), 0.001, 1),
     (re.compile(rf"{_TIME_NAME}{_NUMBER}(?![\d.:/-])"), 1, 1),
 ]
+_OF_STEP_TIMES = Screen(  # what each of those needs at least
+    [
+        rb"per iteration",
+        rb"ms/",
+        rb"s(?:ec)?/(?:it|step|batch)",
+        rb"(?:it|steps?)/s",
+        rb"(?:tim|dt).*ms",
+        rb"(?:time|time_s|\(s\)|in s|dt)\W+\d",
+    ],
+    ignore_case=True,
+)
 _ELAPSED = re.compile(r" \[(?:(\d{1,4}):)?(\d\d):(\d\d)[<,]")
 _PREPARING = re.compile(
     r"(?i)^\W*(?:map|filter|tokeniz|running tokenizer|grouping|download|upload|load|fetch|resolv"
@@ -56,11 +68,15 @@ _EVALUATING = re.compile(
     r"(?i)^\W*(?:[a-z]+\W{1,3})?(?:eval|val\b|valid|test|sanity|predict|infer|processed prompts)"
 )
 _PLAIN_PROGRESS = re.compile(rf"(?i){_COUNTER}(?: ?/ *\d|.*loss)|\d%\|")
+_OF_PLAIN_PROGRESS = Screen(
+    [rb"(?:step|iter|iteration|update|batch|epoch)\W+\d", rb"%\|"], ignore_case=True
+)
+_TITLE_PREFIX = re.compile(r"^.*(?:\] | - )(?=[A-Za-z])")
 
 
 def starts_as_progress(head: str) -> bool:
     """Whether every line that starts like this reports progress, whatever follows."""
-    return bool(_PLAIN_PROGRESS.search(head))
+    return bool(_OF_PLAIN_PROGRESS.found_in(head) and _PLAIN_PROGRESS.search(head))
 
 
 def find_progress(block: Block, lines: Ints) -> NDArray[np.bool_]:
@@ -79,9 +95,11 @@ def find_progress(block: Block, lines: Ints) -> NDArray[np.bool_]:
 
 def parse_progress(row: Row, message: str) -> Progress | None:
     """`row` says where the line is; `message` is the whole of its last redraw."""
-    bar = _BAR.search(message)
+    lower = message.lower()  # a search for a word costs a hundredth of one for its pattern
+    bar = _BAR.search(message) if " [" in message else None
+    epoch = _EPOCH.search(message) if "epoch" in lower else None
     counter = bar or _STEP.search(message) or _WITHIN_EPOCH.search(message)
-    loss = _LOSS.search(message)
+    loss = _LOSS.search(message, lower.find("loss") * message.isascii()) if "loss" in lower else None
     if not counter and message.startswith("   "):  # source code in a traceback
         return None
     if not bar and (_HISTORY.search(message) or (not loss and _SETTING.search(message))):
@@ -94,17 +112,17 @@ def parse_progress(row: Row, message: str) -> Progress | None:
         return None
     progress = Progress(row.file, row.line, row.origin, row.text, row.time, is_bar=bool(bar))
     progress.time, progress.stored = find_time(message) or row.time, row.stored
-    if counter := counter or _EPOCH.search(message):
+    if counter := counter or epoch:
         progress.step = int((counter[1] or counter[3]).replace(",", ""))
         progress.total = int(counter[2].replace(",", "")) if counter[2] else None
-    if (epoch := _EPOCH.search(message)) and counter and counter.re is _STEP:
+    if epoch and counter and counter.re is _STEP:
         progress.is_bar = epoch[2] not in (None, epoch[1])  # the count restarts each epoch
     progress.is_bar |= bool(counter and counter.re is _WITHIN_EPOCH)
     if epoch:
         progress.epoch, progress.epochs = int(epoch[1]), int(epoch[2]) if epoch[2] else None
     _add_phase(progress, message, is_bar=bool(bar) or "%|" in message)
     progress.loss = float(loss[1]) if loss else None
-    for pattern, unit, power in _STEP_TIMES:
+    for pattern, unit, power in (_STEP_TIMES[n] for n in sorted(_OF_STEP_TIMES.found_in(message))):
         if (found := pattern.search(message)) and float(found[1]):
             progress.seconds = unit * float(found[1]) ** power
             break
@@ -115,11 +133,7 @@ def _add_phase(progress: Progress, message: str, is_bar: bool) -> None:
     """A bar that maps a data set or loads shards counts no steps."""
     if is_bar and (elapsed := _ELAPSED.search(message)):
         progress.elapsed = 3600 * int(elapsed[1] or 0) + 60 * int(elapsed[2]) + int(elapsed[3])
-    title = re.sub(
-        r"^.*(?:\] | - )(?=[A-Za-z])",
-        "",
-        message.partition("%|")[0][:160] if is_bar else message[:60],
-    )
+    title = _TITLE_PREFIX.sub("", message.partition("%|")[0][:160] if is_bar else message[:60])
     if _EVALUATING.match(title) and "train" not in title.lower():
         progress.phase = "evaluation"
     elif (

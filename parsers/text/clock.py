@@ -36,7 +36,8 @@ def find_time(text: str) -> float | None:
 
 def find_stamp(text: str) -> tuple[float, float | None] | None:
     """The first dated time, and its offset from UTC in seconds where the text gives one."""
-    for clock in _CLOCK.finditer(text, 0, 400):
+    colon = text.find(":", 0, 400)
+    for clock in _CLOCK.finditer(text, max(0, colon - 2), 400) if colon >= 0 else ():
         for pattern in _DATES:
             if date := pattern.search(text, max(0, clock.start() - 16), clock.start()):
                 if (time := _seconds(date, clock)) is not None:

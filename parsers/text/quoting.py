@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from gpu_forensics.parsers.text.screen import Screen
+
 MAX_QUOTE = 320
 _LEAD_IN = 140
 # Colours and cursor moves, window titles and links, and the choice of character set by `tput`.
@@ -39,9 +41,15 @@ _SECRET = re.compile(
     r"|curl .{0,200}?(?:-u|--user) [\"']?[^\s:]{1,99}:(?P<login>[^\s\"']+)"
     rf"|{_COOKIES}"
 )
-_SECRET_HINT = re.compile(
-    "token|secret|pass|key|credential|sig[n=%]|bearer|authoriz|hf_|sk-|gh._|github_|glpat|xox|wandb"
-    "|nvapi|eyj|aiza|a[ks]ia|://|curl |pw|psw|sas|login|auth|sess|cookie|\\.sid"
+_MAY_BE_SECRET = Screen(
+    [
+        rb"(?:token|secret|pass|passwd|password|phrase|passcode|psw|pswd|pw|pwd|credentials?|signature"
+        rb"|sig|sas|key|sess[_-]?id|session[_-]?id|\.sid|cookies?)[\"'\]]*[^!-~]*[=:]",
+        rb"--\S*(?:token|secret|pass|psw|pw|credential|sig|sas|key|sess|\.sid|cookie)",
+        rb"bearer |authoriz|login|auth[ =(]|%26sig|<cookie|curl |private key-|://\S+@",
+        rb"hf_|sk-|gh._|github_|glpat|xox|wandb_v1|nvapi|eyj|aiza|a[ks]ia",
+    ],
+    ignore_case=True,
 )
 _KEY_BODY = re.compile(
     r"(?<![\w/+.-])(?=\S{0,63}[0-9])(?=\S{0,63}[a-z])(?=\S{0,63}[A-Z])[A-Za-z0-9][A-Za-z0-9+/]{59,}={0,2}$"
@@ -61,8 +69,9 @@ def mask_secrets(text: str, mask: Callable[[str], str] = lambda _secret: "***") 
 
 
 def _secret_spans(text: str) -> list[tuple[int, int]]:
-    if _SECRET_HINT.search(text.lower()):  # five times quicker than the pattern itself
-        return [found.span(found.lastgroup or 0) for found in _SECRET.finditer(text)]
+    secrets = _SECRET.finditer(text) if _MAY_BE_SECRET.found_in(text) else ()
+    if spans := [found.span(found.lastgroup or 0) for found in secrets]:
+        return spans
     is_one_long_word = len(text) >= 60 and " " not in text[-60:]
     return [found.span()] if is_one_long_word and (found := _KEY_BODY.search(text)) else []
 

@@ -49,7 +49,9 @@ def time_corpus(root: Path, literals: Path) -> None:
         f"{sum(job.share_of_its_limit > 1 for job in jobs)} take more than 50 ms plus 100 times."
     )
     for job in sorted(jobs, key=lambda job: -job.share_of_its_limit)[:10]:
-        print(f"{job.share_of_its_limit:5.2f} of its limit, {1000 * job.ours:5.0f} ms  {job.folder}")
+        print(
+            f"{job.share_of_its_limit:5.2f} of its limit, {1000 * job.ours:5.0f} ms  {job.folder}"
+        )
 
 
 def time_trees(trees: list[Path], literals: Path, stores: Path) -> None:

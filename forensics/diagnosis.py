@@ -23,7 +23,7 @@ from gpu_forensics.parsers.formats.telemetry.names import check_columns
 from gpu_forensics.parsers.formats.vocabulary import Vocabulary
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.parsers.io.garbage import collector_paused
-from gpu_forensics.parsers.io.sources import Source, find_sources
+from gpu_forensics.parsers.io.sources import find_sources
 from gpu_forensics.parsers.joblog.catalogue import Catalogues
 from gpu_forensics.parsers.loading import load_evidence, load_sources
 from gpu_forensics.parsers.reading import OnProgress
@@ -97,11 +97,12 @@ def investigate(
     trained, notes = _model_for(engine, inquiry.model)
     causes = causes_of(vocabulary)
     found = find_sources(paths)
+    good = find_sources([inquiry.baseline]) if inquiry.baseline else []
     is_reread = with_surroundings or inquiry.baseline
     with (
         collector_paused(),
         rereadable(found) if is_reread else nullcontext(found) as sources,
-        rereadable(find_sources([inquiry.baseline])) if inquiry.baseline else nullcontext(list[Source]()) as good_sources,
+        rereadable(good) if good else nullcontext(good) as good_sources,
     ):
         evidence = load_sources(
             os.fspath(paths[0]), sources, vocabulary, inquiry.bounds, inquiry.on_progress

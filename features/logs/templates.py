@@ -4,7 +4,7 @@ import re
 import zlib
 from functools import lru_cache
 
-_VARIABLE = re.compile(r"\S*[\d/]\S*|'[^']*'|\"[^\"]*\"")
+_VARIABLE = re.compile(r"[^\s\d/]*+[\d/]\S*|'[^']*'|\"[^\"]*\"")
 _WORDS = 10
 _MIN_WORDS = 2
 

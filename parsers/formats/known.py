@@ -41,6 +41,7 @@ from gpu_forensics.parsers.formats.schedulers import (
     slurm_nodes,
 )
 from gpu_forensics.parsers.formats.telemetry import prometheus, table
+from gpu_forensics.parsers.text.screen import Screen
 
 FORMATS: tuple[Format, ...] = (  # of several in one file, the first names it
     probe.PROBE,
@@ -103,5 +104,11 @@ JSON_FORMATS = [each for each in FORMATS if isinstance(each, JsonFormat)]
 TABLE_FORMATS = [each for each in FORMATS if isinstance(each, TableFormat)]
 
 SCOPES = {each.name: each.scope for each in FORMATS}
-TEXT_MARKERS = [marker for each in TEXT_FORMATS for marker in each.markers]
+_TEXT_MARKERS = [marker for each in TEXT_FORMATS for marker in each.markers]
+_OF_TEXT_FORMATS = Screen(map(re.escape, _TEXT_MARKERS))
 JSON_MARKER = re.compile(b"|".join(each.marker for each in JSON_FORMATS))
+
+
+def markers_in(data: bytes) -> set[bytes]:
+    """Those of the text formats."""
+    return {_TEXT_MARKERS[number] for number in _OF_TEXT_FORMATS.found_in(data)}

@@ -12,7 +12,7 @@ from gpu_forensics.parsers.formats.known import (
     FILE_FORMATS,
     JSON_MARKER,
     TEXT_FORMATS,
-    TEXT_MARKERS,
+    markers_in,
 )
 from gpu_forensics.parsers.formats.linux.kernel import SYSTEM_PROGRAM, is_kernel_log
 from gpu_forensics.parsers.formats.tables import is_table
@@ -50,9 +50,11 @@ _OWN_REPORT = re.compile(
     rb'|\{\s*"schema_version": \d+,\s*"outcome"'
     rb"|<!DOCTYPE html>\s*<!-- gpu-forensics"
 )
-_JOB_LINE = re.compile(
-    rb"NCCL (?:INFO|WARN) |Traceback \(most|\[rank\d+\]|srun: |slurmstepd|torch[./]distributed"
-    rb"|(?i:\bloss\b)|\d%\||\[(?:INFO|WARNING)\] \[\w+\.py"
+_JOB_LINE = Screen(
+    [
+        rb"NCCL (?:INFO|WARN) |Traceback \(most|\[rank\d+\]|srun: |slurmstepd|torch[./]distributed"
+        rb"|(?i:\bloss\b)|\d%\||\[(?:INFO|WARNING)\] \[\w+\.py"
+    ]
 )
 # A host's own logs speak of losses and of slurmstepd too.
 _NO_HOSTS_LINE = re.compile(
@@ -60,7 +62,6 @@ _NO_HOSTS_LINE = re.compile(
     rb"|\d%\||[a-z]Error: | (?:python[\d.]*|torchrun)\[\d+\]: (?!segfault at )"
 )
 _PROGRAM = re.compile(r"(?m)^.{15,80}? ([\w./-]+)\[\d+\]: ")
-_MARKERS = Screen(map(re.escape, TEXT_MARKERS))
 _SAMPLE_BYTES = 64 << 10
 
 
@@ -103,11 +104,11 @@ def sniff_text(head: bytes, name: str = "", columns: Mapping[str, str] | None = 
 
 
 def has_job_lines(head: bytes) -> bool:
-    return bool(_JOB_LINE.search(head))
+    return bool(_JOB_LINE.found_in(head))
 
 
 def has_reports(data: bytes) -> bool:
-    return bool(_MARKERS.found_in(data))
+    return bool(markers_in(data))
 
 
 def is_more_than_a_hosts_log(data: bytes) -> bool:

@@ -38,6 +38,8 @@ def _fits(name: str, columns: Mapping[str, str]) -> Fits:
             for cell in names
         ):
             return False  # a row of data
+        if any(cell.startswith("{") or '": ' in cell for cell in names):
+            return False  # a line of JSON, cut at its commas
         if names[:2] == ["attempt", "rank"]:  # this tool's own vectors
             return False
         return any(each.fits(names, name, columns) for each in TABLE_FORMATS)

@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import hyperscan
+import numpy as np
 import regex
 import yaml
 from pydantic import ValidationError
@@ -44,6 +45,12 @@ class Catalogue:
             for literal in signature.literals:
                 owners.setdefault((literal, signature.ignore_case), []).append(index)
         self.owners = list(owners.values())
+        self.may_be_in_prefix = np.array(
+            [
+                number < KERNEL_LITERALS.stop or any(self.signatures[n].whole_line for n in own)
+                for number, own in enumerate(self.owners)
+            ]
+        )
         self._database = hyperscan.Database()
         self._database.compile(
             expressions=[_escaped(_rare_ending(literal)) for literal, _ in owners],

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,8 @@ class Matcher:
         self._remembered: dict[int, dict[str, str]] = {}
         self._relaying: dict[int, Event] = {}
         self._runaway: set[str] = set()
+        # Every rank writes the same messages.
+        self._search = lru_cache(4096)(lambda index, text: catalogue.signatures[index].search(text))
 
     def add(self, block: Block, labels: Labels) -> None:
         found = self._hits(block, labels)
@@ -115,6 +118,9 @@ class Matcher:
         lines = np.searchsorted(block.offsets, ends - 1, side="right") - 1
         lines = np.minimum(lines, len(block) - 1)  # a literal's last space may be the padding's
         table = np.column_stack((lines, literals, ends, np.ones_like(lines)))
+        is_in_message = ends > block.starts[lines] + labels.prefix[lines]
+        table = table[is_in_message | self._catalogue.may_be_in_prefix[literals]]
+        lines, literals = table[:, 0], table[:, 1]
         if len(table) > 10 * _FLOOD_REPEATS:
             keys, last, groups, sizes = group_keys(labels.writer[lines] << 16 | literals)
             # Each writer of a flood repeats itself less often when there are many of them.
@@ -179,7 +185,7 @@ class Matcher:
                 continue
             try:
                 text = message.lstrip() if relay and signature.role in _ALARMS else message
-                match = signature.search(line.text if signature.whole_line else text)
+                match = self._search(index, line.text if signature.whole_line else text)
             except TimeoutError:
                 self._runaway.add(signature.id)
                 self._problems.append(f"signature {signature.id} ran too long and was dropped")

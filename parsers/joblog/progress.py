@@ -99,7 +99,7 @@ def parse_progress(row: Row, message: str) -> Progress | None:
     bar = _BAR.search(message) if " [" in message else None
     epoch = _EPOCH.search(message) if "epoch" in lower else None
     counter = bar or _STEP.search(message) or _WITHIN_EPOCH.search(message)
-    loss = _LOSS.search(message, lower.find("loss") * message.isascii()) if "loss" in lower else None
+    loss = _LOSS.search(message) if "loss" in lower else None
     if not counter and message.startswith("   "):  # source code in a traceback
         return None
     if not bar and (_HISTORY.search(message) or (not loss and _SETTING.search(message))):

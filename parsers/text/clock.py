@@ -16,6 +16,7 @@ _YEARLESS_END = datetime(_YEARLESS + 1, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CLOCK = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,](\d{1,9}))?")
+_MINUTES = re.compile(r":\d\d:\d\d")
 _DATES = [  # each ends where the time of day starts
     re.compile(r"(?P<y>20\d\d)[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)(?:[T_:,-]| +|, )$"),
     re.compile(r"\b[IWEFDV](?P<y>20\d\d)?(?P<m>\d\d?)(?P<d>\d\d) $"),
@@ -36,8 +37,8 @@ def find_time(text: str) -> float | None:
 
 def find_stamp(text: str) -> tuple[float, float | None] | None:
     """The first dated time, and its offset from UTC in seconds where the text gives one."""
-    colon = text.find(":", 0, 400)
-    for clock in _CLOCK.finditer(text, max(0, colon - 2), 400) if colon >= 0 else ():
+    minutes = _MINUTES.search(text, 0, 400)  # a pattern that starts with a literal is far quicker
+    for clock in _CLOCK.finditer(text, max(0, minutes.start() - 2), 400) if minutes else ():
         for pattern in _DATES:
             if date := pattern.search(text, max(0, clock.start() - 16), clock.start()):
                 if (time := _seconds(date, clock)) is not None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from gpu_forensics.parsers.text.screen import Screen
 
@@ -44,7 +45,7 @@ _SECRET = re.compile(
 _MAY_BE_SECRET = Screen(
     [
         rb"(?:token|secret|pass|passwd|password|phrase|passcode|psw|pswd|pw|pwd|credentials?|signature"
-        rb"|sig|sas|key|sess[_-]?id|session[_-]?id|\.sid|cookies?)[\"'\]]*[^!-~]*[=:]",
+        rb"|sig|sas|\wkey|-key|sess[_-]?id|session[_-]?id|\.sid|cookies?)[\"'\]]*[^!-~]*[=:]",
         rb"--\S*(?:token|secret|pass|psw|pw|credential|sig|sas|key|sess|\.sid|cookie)",
         rb"bearer |authoriz|login|auth[ =(]|%26sig|<cookie|curl |private key-|://\S+@",
         rb"hf_|sk-|gh._|github_|glpat|xox|wandb_v1|nvapi|eyj|aiza|a[ks]ia",
@@ -95,6 +96,7 @@ def quote(text: str, at: int = 0, raw: str | None = None) -> str:
     return piece if raw is None or piece in raw else verbatim_part(piece, raw)
 
 
+@lru_cache(4096)  # every rank writes the same lines
 def _hidden_spans(text: str) -> list[tuple[int, int]]:
     spans = (
         []

@@ -1,6 +1,5 @@
 """Asking whether any of many patterns is in a text, in one quick pass."""
 
-import re
 import threading
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,10 +18,6 @@ class Screen:
         self._patterns = list(patterns)
         self._flags = hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_CASELESS * ignore_case
         self._thread = threading.local()
-
-    @classmethod
-    def of_words(cls, words: Iterable[str], ignore_case: bool = False) -> "Screen":
-        return cls((re.escape(word.encode()) for word in words), ignore_case)
 
     @cached_property
     def _database(self) -> hyperscan.Database:

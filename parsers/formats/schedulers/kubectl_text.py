@@ -40,6 +40,8 @@ class _Pod:
 
 
 def _fits(data: bytes) -> bool:
+    if not any(word in data for word in (b"Namespace: ", b"READY", b"LAST SEEN")):
+        return False
     return bool(_DESCRIBED.search(data) or _LISTED.search(data))
 
 

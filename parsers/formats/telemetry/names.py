@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import cache, lru_cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -116,6 +116,7 @@ class Metric(NamedTuple):
     scale: float = 1
 
 
+@lru_cache(4096)
 def _key(name: str) -> str:
     return re.sub(r"^dcgmfi(?:dev|prof)", "", re.sub(r"[\W_]", "", name.lower()))
 

@@ -12,7 +12,7 @@
   no_match: ["    raise ValueError: x", "some words, then Error: x"]
 - id: python.survived_exception  # also given to exceptions that the interpreter ignores
   literals: ["Warning: ", "WARNING", "warning: "]
-  pattern: '^(?!.*(?:NCCL WARN|CUDA initialization|death signal|closing signal|RendezvousConn|dead|died|[Nn][Aa][Nn]))(?:\S+:\d+: \w+Warning: |.{0,60}\bWARNING\b.*(?:[Rr]etry|[Ff]all(?:ing)? ?back|[Ss]kipping|[Ii]gnor))'
+  pattern: '^(?=\S+:\d+: \w+Warning: |.*(?:etry|back|kipping|gnor))(?!.*(?:NCCL WARN|CUDA initialization|death signal|closing signal|RendezvousConn|dead|died|[Nn][Aa][Nn]))(?:\S+:\d+: \w+Warning: |.{0,60}\bWARNING\b.*(?:[Rr]etry|[Ff]all(?:ing)? ?back|[Ss]kipping|[Ii]gnor))'
   role: harmless
   priority: 40
   match: ["WARNING: CUDA out of memory, skipping batch", "/x/y.py:3: UserWarning: Plan failed with a CuDNNError: CUDNN_STATUS_NOT_SUPPORTED"]

@@ -265,6 +265,10 @@ def evaluate(
     ] = None,
     rules: Rules = None,
     layout: Annotated[Format, typer.Option("--format")] = Format.text,
+    answers: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Score another tool: a JSON file for each case."),
+    ] = None,
 ) -> None:
     """Score the verdicts on labelled cases, beside simpler habits."""
     from gpu_forensics.diagnosis import require_model, vocabulary_of
@@ -275,9 +279,14 @@ def evaluate(
         if done and done % 200 == 0:
             tell(f"{done:,} cases scored")
 
-    result = evaluation.evaluate(
-        cases, require_model(model), vocabulary_of(rules or (), None), on_case
-    )
+    if answers and (model or rules):
+        raise InputError("--answers scores another tool's files, and takes no --model or --rules")
+    if answers:
+        result = evaluation.evaluate_answers(cases, answers)
+    else:
+        result = evaluation.evaluate(
+            cases, require_model(model), vocabulary_of(rules or (), None), on_case
+        )
     emit(
         json.dumps(result, indent=2) + "\n" if layout == Format.json else render_evaluation(result),
         None,

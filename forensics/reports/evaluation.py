@@ -21,21 +21,24 @@ def render_evaluation(result: dict[str, Any]) -> str:
             if any(own[key]["of"] for key in columns):
                 lines.append(_row(method, [_share(own[key]) for key in columns]))
         lines.append("")
-    lines += [
-        f"A right answer was among the hypotheses: {_share(result['recall'])}",
-        f"Confidence of 0.8 or more: {_share(result['confident'])}; wrong among those: "
-        f"{_share(result['confident_and_wrong'])}",
-        "",
-    ]
+    if "recall" in result:  # another tool's answers come with no hypotheses
+        lines.append(f"A right answer was among the hypotheses: {_share(result['recall'])}")
+    if result["calibration"]:
+        lines += [
+            f"Confidence of 0.8 or more: {_share(result['confident'])}; wrong among those: "
+            f"{_share(result['confident_and_wrong'])}",
+            "",
+        ]
     lines.append(_row("By labelled fault", ["right", "taken for"]))
     for fault, share in result["by_fault"].items():
         said = ", ".join(f"{name} {count}" for name, count in result["confusion"][fault].items())
         lines.append(_row(fault, [_share(share), said]))
-    lines += [
-        "",
-        f"Calibration (error {result['calibration_error']}): | confidence, o share right, - "
-        "its interval",
-    ]
+    if result["calibration"]:
+        lines += [
+            "",
+            f"Calibration (error {result['calibration_error']}): | confidence, o share right, - "
+            "its interval",
+        ]
     lines += [
         f"  {b['confidence']:.2f}  0[{_plot(b)}]1  {b['count']}/{b['of']}"
         for b in result["calibration"]

@@ -27,6 +27,7 @@ from gpu_forensics.reasoning.judging import Engine
 from gpu_forensics.reasoning.narrative import torchrun_root_cause
 from gpu_forensics.training.examples import labelled_launch
 from gpu_forensics.training.grading import Grade, Guess, Named
+from gpu_forensics.training.tool_answers import NO_ANSWER, read_answer
 from gpu_forensics.training.trials import trial_of
 
 _CONFIDENT = 0.8
@@ -65,9 +66,35 @@ def evaluate(
     return _summary(ours, guesses) | {"recall": _share(recalled), "problems": problems}
 
 
+def evaluate_answers(root: Path, folder: Path) -> dict[str, Any]:
+    """Score another tool, whose answer for the case ROOT/A/B is the file FOLDER/A/B.json.
+
+    An answer that is missing or invalid is wrong, and is listed among the problems.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder of answers")
+    problems: list[str] = []
+    grades: dict[str, Grade] = {}
+    for case, label in find_cases(root, problems):
+        name = root.resolve().name if case == root else case.relative_to(root)
+        try:
+            answer = read_answer(folder / f"{name}.json")
+        except InputError as error:
+            problems.append(str(error))
+            answer = NO_ANSWER
+        grades[str(case)] = Grade(label, answer)
+    if all(grade.verdict is NO_ANSWER for grade in grades.values()):
+        raise InputError(f"{folder}: no usable answer ({problems[0]})")
+    return _summary(grades, {"answers": list(grades.values())}) | {"problems": problems}
+
+
 def _summary(by_case: dict[str, Grade], guesses: dict[str, list[Guess]]) -> dict[str, Any]:
     ours = list(by_case.values())
-    answers = [Answer(grade.is_right, grade.verdict.confidence) for grade in ours]
+    answers = [
+        Answer(grade.is_right, grade.verdict.confidence)
+        for grade in ours
+        if grade.verdict.confidence is not None
+    ]
     confusion = Counter((grade.label.faults[0], grade.verdict.fault) for grade in ours)
     faults = sorted({grade.label.faults[0] for grade in ours})
     return {
@@ -80,7 +107,7 @@ def _summary(by_case: dict[str, Grade], guesses: dict[str, list[Guess]]) -> dict
         "confusion": {
             f: {said: n for (own, said), n in confusion.items() if own == f} for f in faults
         },
-        "calibration_error": round(calibration_error(answers), 3),
+        "calibration_error": round(calibration_error(answers), 3) if answers else None,
         "confident": _share([answer.confidence >= _CONFIDENT for answer in answers]),
         "confident_and_wrong": _share(
             [not a.is_right for a in answers if a.confidence >= _CONFIDENT]

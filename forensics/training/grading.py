@@ -8,6 +8,7 @@ from gpu_forensics.datasets.labels import CaseLabel
 from gpu_forensics.parsers.evidence.faults import ACCUSING_BLAMES
 from gpu_forensics.parsers.text.devices import bus_id
 from gpu_forensics.parsers.text.hosts import short_host
+from gpu_forensics.training.tool_answers import ToolAnswer
 from gpu_forensics.verdict import Device, Verdict
 
 _ADVICE_CHARS = 400  # so that a long list of everything matches no more than good advice does
@@ -42,7 +43,7 @@ class Guess:
 
 
 class Grade(Guess):
-    def __init__(self, label: CaseLabel, verdict: Verdict) -> None:
+    def __init__(self, label: CaseLabel, verdict: Verdict | ToolAnswer) -> None:
         named = [Named(suspect.rank, suspect.host, suspect.gpu) for suspect in verdict.suspects]
         super().__init__(label, verdict.blame in ACCUSING_BLAMES, named)
         self.verdict = verdict

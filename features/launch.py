@@ -6,7 +6,7 @@ from gpu_forensics.features.liveness import Liveness, Present, find_liveness
 from gpu_forensics.features.logs.lines import OpenLine, Tail, find_open_lines, find_tails
 from gpu_forensics.features.logs.phase import find_phase
 from gpu_forensics.features.logs.sign_off import find_sign_off
-from gpu_forensics.features.logs.slowdown import Slowdown, find_slowdown
+from gpu_forensics.features.logs.slowdown import Slowdown
 from gpu_forensics.features.logs.survival import WAITING
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.features.logs.unexplained import Unexplained, find_unexplained
@@ -120,11 +120,17 @@ class Launch:
 
     @cached_property
     def slowdown(self) -> Slowdown | None:
-        found, last = find_slowdown(self.timeline.course.rows), self.timeline.course.last
+        found, last = self.timeline.course.slowdown, self.timeline.course.last
         seen = self.liveness.watched and self.liveness.watched.slowdown
         if seen and last and not (found and found.is_lasting):
             return Slowdown(found.onset if found else last, *seen, is_lasting=True)
         return found
+
+    @cached_property
+    def slow_ports(self) -> set[tuple[str | None, str | None]]:
+        """By host and name."""
+        alarms = (sign.alarm for sign in self.node.signs)
+        return {(alarm.host, alarm.name) for alarm in alarms if alarm.fault == "slow_network"}
 
     @cached_property
     def pace(self) -> Pace | None:

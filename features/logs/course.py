@@ -5,15 +5,19 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from functools import cached_property
+from operator import attrgetter
 from statistics import median
 
 from gpu_forensics.features.logs.order import CLOCK_SLACK, precedes, seconds_between
+from gpu_forensics.features.logs.slowdown import Slowdown, find_slowdown
 from gpu_forensics.parsers.evidence.faults import Phase
 from gpu_forensics.parsers.evidence.rows import Attempt, Event, Origin, Process, Progress, Row
 from gpu_forensics.parsers.text.clock import may_be_zone_gap
 
 SURE_FINISH = 0.7  # a signature's strength
 
+_LINE = attrgetter("line")
 _STALL_FACTOR = 5  # times the longest pause that the run had shown before
 _LONG_STALL_SECONDS, _SHORT_STALL_SECONDS = 900, 60
 _BUFFERED_LINES = 200  # a killed process loses about this many, so its log seems to stop early
@@ -37,7 +41,7 @@ class Course:
         rows = [row for row in attempt.progress if (row.file, row.line) not in alarms or row.is_bar]
         self.preparation = [row for row in rows if row.phase == "data_preparation"]
         rows = [row for row in rows if row.phase != "data_preparation"]
-        self.rows = sorted(rows, key=lambda row: (row.file, row.line))
+        self.rows = sorted(rows, key=attrgetter("file", "line"))
         self._by_file: defaultdict[str, list[Progress]] = defaultdict(list)
         self._by_writer: defaultdict[tuple[str, Process], list[Progress]] = defaultdict(list)
         for row in self.rows:
@@ -53,12 +57,16 @@ class Course:
         """More than a finish of training, after which a model may still have to be saved."""
         return isinstance(self.finish, Event) and self.finish.signature.topic == "target_reached"
 
-    @property
+    @cached_property
+    def slowdown(self) -> Slowdown | None:
+        return find_slowdown(self.rows)
+
+    @cached_property
     def step_seconds(self) -> float | None:
         seconds = [row.seconds for row in self.rows if row.seconds and row.phase == "training"]
         return median(seconds) if seconds else None
 
-    @property
+    @cached_property
     def last_counted(self) -> Progress | None:
         """The last step that has a number. Many programs log a loss on a line of its own."""
         rows = [row for row in self.rows if row.step is not None and row.phase == "training"]
@@ -66,7 +74,7 @@ class Course:
             return self.last
         return max(_steps_among(rows), key=lambda r: (r.time or 0, r.line), default=None)
 
-    @property
+    @cached_property
     def main_bar(self) -> Progress | None:
         """The last state of the bar that ran longest. Those within it start again and again."""
         bars = [row for row in self.rows if row.elapsed is not None and row.total]
@@ -76,7 +84,7 @@ class Course:
         )
         return next(alike, None)
 
-    @property
+    @cached_property
     def has_steps_left(self) -> bool:
         """Whether a count of steps or of epochs had not reached its total."""
         counted = [self.last, self.main_bar]
@@ -91,7 +99,11 @@ class Course:
 
     def rows_after(self, file: str, line: int) -> list[Progress]:
         rows = self._by_file[file]
-        return rows[bisect_right(rows, line, key=lambda row: row.line) :]
+        return rows[bisect_right(rows, line, key=_LINE) :]
+
+    def count_after(self, file: str, line: int) -> int:
+        rows = self._by_file[file]
+        return len(rows) - bisect_right(rows, line, key=_LINE)
 
     def _find_finish(self, events: list[Event]) -> Row | None:
         said = [
@@ -132,7 +144,8 @@ class Course:
         rows = self._by_writer.get((event.file, event.process)) or self._by_file[event.file]
         if not rows or rows[-1].line <= event.last_line or precedes(rows[-1], event):
             return False
-        before = next((row for row in reversed(rows) if row.line <= event.last_line), None)
+        earlier = bisect_right(rows, event.last_line, key=_LINE)
+        before = rows[earlier - 1] if earlier else None
         later = {row.step or row.text for row in rows[-50:] if row.line > event.last_line}
         if before and before.step is not None and rows[-1].step is not None:
             return abs(rows[-1].step - before.step) > 1
@@ -140,8 +153,12 @@ class Course:
 
     def recovered_after(self, nan: Event) -> bool:
         """Whether the loss was finite again. Steps restart each epoch, so they may not show it."""
-        losses = [row.loss for row in self.rows_after(nan.file, nan.last_line) if row.loss]
-        return any(map(math.isfinite, losses[-1:])) or self.lines_show_progress_after(nan)
+        line, loss = self._last_losses.get(nan.file, (0, math.nan))
+        return (line > nan.last_line and math.isfinite(loss)) or self.lines_show_progress_after(nan)
+
+    @cached_property
+    def _last_losses(self) -> dict[str, tuple[int, float]]:
+        return {row.file: (row.line, row.loss) for row in self.rows if row.loss}
 
     def idle_seconds_before(self, stop: Event) -> float | None:
         """How long before the stop the last progress was, where the clocks can say."""

@@ -54,9 +54,9 @@ def find_open_lines(timeline: Timeline, ends: dict[str, int]) -> list[OpenLine]:
     lines = []
     for own in writers.values():
         latest = next(iter(own.values()))
-        later = timeline.course.rows_after(latest.file, latest.line)
+        later = timeline.course.count_after(latest.file, latest.line)
         distance = max(0, ends.get(latest.file, 0) - latest.line)
-        lines.append(OpenLine(list(own.values())[:_MOST_WRITERS], distance, len(later) > 1))
+        lines.append(OpenLine(list(own.values())[:_MOST_WRITERS], distance, later > 1))
     return lines
 
 

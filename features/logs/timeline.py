@@ -65,7 +65,8 @@ class Timeline:
         stops = [event for event in attempt.events if event.signature.role == "stop"]
         stops = [s for s in _without_earlier_lives(stops) if not trained_on_after(self.course, s)]
         self.stops = _real_stops(stops, deaths, attempt.events)
-        self._cleared_up = FirstOf(stop for stop in stops if stop not in self.stops)
+        real = set(self.stops)
+        self._cleared_up = FirstOf(stop for stop in stops if stop not in real)
         self._stopped = FirstOf(self.stops)
         self._lost_a_node = FirstOf(e for e in attempt.events if _is_node_loss(e))
         self.deaths = [death for death in deaths if not self._stopped.precedes(death.event)]

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from gpu_forensics.features.logs.order import precedes
+from gpu_forensics.features.logs.templates import with_digits_zeroed
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Row
 
@@ -21,6 +23,12 @@ _GRAVE = re.compile(
 _MILD = re.compile(
     r"(?i)(?<![\w/.-])(?:errors?|fail(?:ed|ure)|exception|abort(?:ed)?|killed|denied|refused|cannot"
     r"|could not|unable to|no such|not found|timed out|corrupt\w*|invalid|lost)(?![\w/=-]|\.\w)"
+)
+# Whatever _GRAVE or _MILD matches holds one of these, and they are far quicker to rule out.
+_STEMS = re.compile(
+    r"fatal|crit|panic|emerg|error|abort|fail|unrecoverable|giving up|core dumped|crashed|exit"
+    r"|exception|killed|denied|refused|cannot|could not|unable to|no such|not found|timed out"
+    r"|corrupt|invalid|lost|e\d\d\d\d? |f\d\d\d\d? "
 )
 _HARMLESS = re.compile(
     r"Warning\b|^W \S+\] |\b(?:WARN(?:ING)?|INFO|DEBUG)\b(?!.*(?:FATAL|CRITICAL))|^\[?[IW]\d{3,4} "
@@ -65,6 +73,9 @@ class Unexplained:
 def find_unexplained(timeline: Timeline) -> list[Unexplained]:
     """Those that no later step followed: NCCL's, then the grave ones, each kind oldest first."""
     attempt, course = timeline.attempt, timeline.course
+    alarming = list(islice(_alarming(timeline), 100 * _MOST))
+    if not alarming:
+        return []
     troubles = {trouble.event for trouble in timeline.troubles}
     known = [
         event
@@ -76,10 +87,10 @@ def find_unexplained(timeline: Timeline) -> list[Unexplained]:
     seen = {_template(event.text) for event in known}
     ends = {row.file: row.line for row in sorted(attempt.outputs, key=lambda row: row.line)}
     found = []
-    for row, is_grave, is_nccls in islice(_alarming(timeline), 100 * _MOST):
+    for row, is_grave, is_nccls in alarming:
         if (row.file, row.line) in places or (template := _template(row.text)) in seen:
             continue
-        if len(course.rows_after(row.file, getattr(row, "last_line", row.line))[:2]) < 2:
+        if course.count_after(row.file, getattr(row, "last_line", row.line)) < 2:
             seen.add(template)
             closes = ends.get(row.file, 0) - row.line < _CLOSING_LINES
             found.append(Unexplained(row, is_grave, is_nccls, closes))
@@ -105,6 +116,8 @@ def is_alarming(text: str) -> bool:
 
 
 def _gravity(text: str) -> bool | None:
+    if text.isascii() and not _has_a_stem(with_digits_zeroed(text)):
+        return None
     # Slurm calls even its own housekeeping's troubles errors.
     is_grave = bool(_GRAVE.search(text.removeprefix("slurmstepd: error")))
     if not (is_grave or _MILD.search(text)) or _STOCK.search(text) or _HARMLESS.search(text):
@@ -112,5 +125,15 @@ def _gravity(text: str) -> bool | None:
     return is_grave
 
 
+@lru_cache(maxsize=4096)
+def _has_a_stem(text: str) -> bool:
+    return bool(_STEMS.search(text.lower()))
+
+
 def _template(text: str) -> str:
+    return _letters(with_digits_zeroed(text))
+
+
+@lru_cache(maxsize=4096)
+def _letters(text: str) -> str:
     return re.sub(r"[\W\d]+", "", text.rpartition("NCCL WARN")[2])[:60]

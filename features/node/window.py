@@ -5,7 +5,6 @@ from typing import Literal
 
 from gpu_forensics.features.liveness import Present
 from gpu_forensics.features.logs.order import earliest
-from gpu_forensics.features.logs.slowdown import find_slowdown
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.bounds import Bounds
 from gpu_forensics.parsers.evidence.node import Alarm, NodeRows
@@ -82,7 +81,7 @@ def find_window(
     struck = [first.time - (first.number("wait_ms") or 0) / 1000] if first and first.time else []
     starts = [record.start for record in attempt.records if record.start]
     ends = [record.end for record in attempt.records if record.end]
-    slow = find_slowdown(timeline.course.rows) if node.host_series else None
+    slow = timeline.course.slowdown if node.host_series else None
     onset = [slow.onset.time] if slow and slow.onset.time else []
     window = Window(
         min([*times, *starts, *struck], default=None),

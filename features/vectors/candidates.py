@@ -7,7 +7,8 @@ must get a new name, because stored models pick features by name.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -53,15 +54,43 @@ def build_vectors(
         _add_traces,
     ):
         add(launch, own)
-    candidates = {process: dict(own.get(process, {})) for process in candidates_of(launch)}
-    shares = _shares([own[process] for process in launch.attempt.ranks.values()])
-    of_host = _host_vectors(launch, own)
-    for process, vector in candidates.items():
-        rarest = min((shares.get(n, 1) for n in vector if n.startswith("cause.")), default=0)
-        vector["peers_with_same_cause"] = rarest
-        vector["peers_as_quiet"] = shares.get("quiet", 0) if vector.get("quiet") else 0
-        vector.update(of_host.get(process.host or "", {"host.unknown": 1}))
-    return _job_vector(launch, own, shares) | read.get(None, {}), candidates
+    kinds = _Kinds(own)
+    shares = kinds.shares(kinds.of[process] for process in launch.attempt.ranks.values())
+    of_host, unknown = _host_vectors(launch, own, kinds), {"host.unknown": 1}
+    compared = [vector | _among_peers(vector, shares) for vector in kinds.vectors]
+    candidates = {
+        process: compared[kinds.of[process]] | of_host.get(process.host or "", unknown)
+        for process in candidates_of(launch)
+    }
+    return _job_vector(launch, kinds, shares) | read.get(None, {}), candidates
+
+
+class _Kinds:
+    """Numbers the distinct vectors. A job of any size has only a few."""
+
+    def __init__(self, own: Vectors) -> None:
+        numbers: dict[tuple[tuple[str, float], ...], int] = {}
+        self.of = {
+            process: numbers.setdefault(tuple(vector.items()), len(numbers))
+            for process, vector in own.items()
+        }
+        self.vectors = [dict(items) for items in numbers]
+
+    def shares(self, members: Iterable[int]) -> Vector:
+        """For each feature, the share of these members that have it."""
+        sizes, counts = Counter(members), Counter[str]()
+        for kind, size in sizes.items():
+            counts.update({name: size for name, value in self.vectors[kind].items() if value > 0})
+        total = sizes.total()
+        return {name: count / total for name, count in counts.items()}
+
+
+def _among_peers(vector: Vector, shares: Vector) -> Vector:
+    causes = (name for name in vector if name.startswith("cause."))
+    return {
+        "peers_with_same_cause": min((shares.get(name, 1) for name in causes), default=0),
+        "peers_as_quiet": shares.get("quiet", 0) if vector.get("quiet") else 0,
+    }
 
 
 def _raise_to(vector: Vector, name: str, value: float) -> None:
@@ -135,11 +164,9 @@ def _add_node(launch: Launch, own: Vectors) -> None:
             _raise_to(vector, f"{when}.strength", sign.alarm.strength)
             _raise_to(vector, "node.sure_join", sign.timing == "at_failure" and not sign.doubt)
     for process in candidates_of(launch):
-        standing = launch.node.standings.get(process)
-        own[process]["gpu.clock_deficit"] = (
-            round(1 - standing.clock_ratio, 2) if standing else math.nan
-        )
-        own[process]["gpu.extra_heat"] = round(standing.extra_heat, 0) if standing else math.nan
+        vector, standing = own[process], launch.node.standings.get(process)
+        vector["gpu.clock_deficit"] = round(1 - standing.clock_ratio, 2) if standing else math.nan
+        vector["gpu.extra_heat"] = round(standing.extra_heat, 0) if standing else math.nan
 
 
 def _add_traces(launch: Launch, own: Vectors) -> None:
@@ -167,17 +194,17 @@ def _add_traces(launch: Launch, own: Vectors) -> None:
             own[ranks[stack.rank]]["stack.waiting" if stack.waits_in else "stack.elsewhere"] = 1
 
 
-def _shares(vectors: list[Vector]) -> Vector:
-    counts = Counter(name for vector in vectors for name, value in vector.items() if value > 0)
-    return {name: count / len(vectors) for name, count in counts.items()}
+def _host_vectors(launch: Launch, own: Vectors, kinds: _Kinds) -> dict[str, Vector]:
+    @cache
+    def from_ranks(members: tuple[int, ...]) -> Vector:
+        shares = kinds.shares(members)
+        return {f"host.{n}": v for n, v in shares.items() if n.startswith(_PASSED_TO_HOST)}
 
-
-def _host_vectors(launch: Launch, own: Vectors) -> dict[str, Vector]:
     ranks = launch.attempt.ranks
-    hosts: dict[str, Vector] = {}
-    for host, members in launch.ranks_by_host.items():
-        shares = _shares([own[ranks[rank]] for rank in members])
-        hosts[host] = {f"host.{n}": v for n, v in shares.items() if n.startswith(_PASSED_TO_HOST)}
+    hosts = {
+        host: dict(from_ranks(tuple(kinds.of[ranks[rank]] for rank in members)))
+        for host, members in launch.ranks_by_host.items()
+    }
     for process, vector in own.items():
         if process.rank is None and process.host in hosts:
             for name, value in vector.items():
@@ -193,14 +220,14 @@ def _host_vectors(launch: Launch, own: Vectors) -> dict[str, Vector]:
     return hosts
 
 
-def _job_vector(launch: Launch, own: Vectors, shares: Vector) -> Vector:
+def _job_vector(launch: Launch, kinds: _Kinds, shares: Vector) -> Vector:
     timeline = launch.timeline
     job = {f"share.{name}": value for name, value in shares.items()}
-    for process, vector in own.items():
-        for name, value in vector.items():
+    for kind, is_unlabelled in dict.fromkeys((k, p.rank is None) for p, k in kinds.of.items()):
+        for name, value in kinds.vectors[kind].items():
             if value > 0:
                 _raise_to(job, f"any.{name}", value)
-                if process.rank is None:
+                if is_unlabelled:
                     _raise_to(job, f"unlabelled.{name}", value)
     for stop in timeline.stops:
         _raise_to(job, f"stop.{stop.signature.fault}", stop.signature.strength)

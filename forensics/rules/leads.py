@@ -16,8 +16,10 @@ _LINES_BEFORE_AN_EXIT = 60
 def unknown_nccl_error(launch: Launch) -> Iterator[Hypothesis]:
     """NCCL failed before any step, and every host gave the same reason: that is set-up."""
     timeline = launch.timeline
+    if timeline.course.rows or not timeline.echoes_about("nccl_error"):
+        return
     lead = next((each.row for each in launch.unexplained if each.is_nccls), None)
-    if lead is None or timeline.course.rows or not timeline.echoes_about("nccl_error"):
+    if lead is None:
         return
     words = re.findall(r"[A-Za-z]{3,}", lead.text)[-6:]
     alike = (e for e in timeline.facts("nccl_warning") if all(word in e.text for word in words))

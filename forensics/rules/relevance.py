@@ -63,8 +63,7 @@ def _slowed_it(launch: Launch, sign: Sign, symptom: Symptom) -> bool:
     alarm, seen, slow = sign.alarm, symptom.seen, launch.slowdown
     if launch.has_failed or sign.timing == "outside":
         return False
-    slower = (s.alarm for s in launch.node.signs if s.alarm.fault == "slow_network")
-    if alarm.fault == "net_link" and (alarm.host, alarm.name) in {(a.host, a.name) for a in slower}:
+    if alarm.fault == "net_link" and (alarm.host, alarm.name) in launch.slow_ports:
         return False  # the lower rate says more than the flap that led to it
     if family_of(seen.fault) == "slow" and (launch.pace or not slow):
         is_of_transfers = seen.fault != "slow_compute" or seen.blame == "unclear"

@@ -67,7 +67,7 @@ class Readings:
         if self._launch.liveness.state in ("running", "stalled"):
             return None
         row, course = self._most_like_a_finish, self._launch.timeline.course
-        if row and len(course.rows_after(row.file, row.line)) > _STAGES_OF_A_SCRIPT:
+        if row and course.count_after(row.file, row.line) > _STAGES_OF_A_SCRIPT:
             return None
         return self._most_like_a_finish
 

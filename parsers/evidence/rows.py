@@ -104,9 +104,10 @@ class Event(Row):
     frames: tuple[Frame, ...] = ()  # outermost first; of a long traceback, not all
 
     def number(self, name: str) -> int | None:
+        text = self.fields.get(name)
         try:
-            return int(text) if len(text := self.fields[name]) <= 20 else None
-        except (KeyError, ValueError):
+            return int(text) if text and len(text) <= 20 else None
+        except ValueError:
             return None
 
 
@@ -159,11 +160,14 @@ class Rows:
     rare_lines: list[Remark] = field(default_factory=list)
 
     def tables(self) -> list[list[Row]]:
-        return [getattr(self, name) for name in Rows.__dataclass_fields__]
+        return list(_TABLES(self))
 
     def extend(self, other: "Rows") -> None:
         for mine, theirs in zip(self.tables(), other.tables(), strict=True):
             mine += theirs
+
+
+_TABLES = attrgetter(*(each.name for each in fields(Rows)))
 
 
 @dataclass

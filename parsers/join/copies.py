@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from gpu_forensics.parsers.evidence.rows import ParsedFile, Rows
 from gpu_forensics.parsers.join.jobs import job_id_in, names_a_part
@@ -49,6 +50,7 @@ def _repeats(file: ParsedFile, original: ParsedFile) -> bool:
     return _marks(file, is_shorter) <= _marks(original, is_shorter)
 
 
+@lru_cache(maxsize=64)  # each file is compared with the same few
 def _unnumbered(name: str) -> str:
     return re.sub(r"\d+", "#", name)
 

@@ -10,11 +10,14 @@ CLOCK_SLACK = 120.0  # seconds by which hosts' clocks and buffered output may di
 _MPI_LAST_WORDS = ("mpi.noticed", "mpi.exit_code", "hydra.exit_code", "jsrun.exit")
 _STEPS_OF_A_NEW_LAUNCH = 20
 _QUICKEST_REQUEUE = 3.0
+_NO_PREFIX = Origin()[:4]
 
 
 def find_cuts(rows: Rows) -> dict[int, bool]:
     """The lines where a launch begins, and whether it began by itself."""
     cuts: dict[int, bool] = {}
+    if not any(map(_may_part_launches, rows.events)):
+        return cuts
     restarts = agent_restarts(rows.events)
     launch = _Reading()
     lines: list[Event | Progress] = [*rows.events, *rows.progress]
@@ -110,7 +113,7 @@ class _Reading:
         if signature.role in ("exit", "stop") or signature.marks or row.relayed:
             self.last_exit_line, self.steps_after_end = row.line, 0
         self.has_launcher |= signature.topic == "multi_process"
-        is_alone = not self.has_launcher and row.origin[:4] == Origin()[:4]
+        is_alone = not self.has_launcher and row.origin[:4] == _NO_PREFIX
         self.is_over |= signature.role in ("stop", "finish") or (row.from_top and is_alone)
         # After a requeue's banner, srun's report of the tasks' end is the last word.
         self.summed_up |= _is_last_word(row) or (self.restarting and signature.topic == "task_exit")
@@ -124,6 +127,11 @@ class _Reading:
         elif event.signature.marks == "restart":
             self.tasks_ended &= "*** JOB " in event.text
             self.requeued_when_idle = self.tasks_ended
+
+
+def _may_part_launches(event: Event) -> bool:
+    """Every cut follows from such a line, and most ranks' own files have none."""
+    return bool(event.signature.marks) or _is_last_word(event) or _is_agent_failure(event)
 
 
 def _is_last_word(event: Event) -> bool:
@@ -144,9 +152,9 @@ def agent_restarts(events: list[Event]) -> set[Row]:
     """Worker failures that torchrun did not follow with its summary: it started them again."""
     open_failures: defaultdict[object, list[Event]] = defaultdict(list)
     for event in events:
-        waiting = open_failures[event.origin.outer]
         if _is_agent_failure(event):
-            waiting.append(event)
+            open_failures[event.origin.outer].append(event)
         elif event.signature.topic == "summary":
+            waiting = open_failures[event.origin.outer]
             del waiting[max(0, len(waiting) - event.count) :]
     return {event for waiting in open_failures.values() for event in waiting}

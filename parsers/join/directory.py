@@ -10,6 +10,7 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value", bound=Hashable)
 
 _MOST_ON_A_NODE = 256
+_NOWHERE = Place("?")  # of a rank that wrote no line
 
 
 class Agreed(Generic[Key, Value]):
@@ -24,6 +25,10 @@ class Agreed(Generic[Key, Value]):
 
     def get(self, key: Key) -> Value | None:
         return self._values.get(key)
+
+    def either(self, first: Key, second: Key) -> Value | None:
+        value = self._values.get(first)
+        return self._values.get(second) if value is None else value
 
     def is_disputed(self, key: Key) -> bool:
         return self._values.get(key, key) is None
@@ -50,34 +55,51 @@ class Directory:
                 self._host_of_pid.add(claim.pid, claim.host)
         self._hosts = {claim.host for claim in self._claims if claim.host}
         self._single_node = agents < 2 and self._is_single_node()
+        self._place_hosts = {place: self._place_host(place) for place in (*self._places, _NOWHERE)}
+        self._has_local_ranks = any(claim.local_rank is not None for claim in self._claims)
         self._find_rank_files(has_agents)
-        for _ in range(2):  # the second round uses what the first one joined
-            for claim in self._claims:
-                self._learn(self.complete(claim))
-        self._fill_nodes()
+        self._learn_all()
+        if self._has_local_ranks:
+            self._fill_nodes()
 
     def complete(self, claim: Claim) -> Claim:
+        """Fills in one of the claims that the directory was made from."""
         place, rank, local, host, pid = claim
-        host = host or self._place_host(place) or (self._host_of_pid.get(pid) if pid else None)
-        if local is None and pid:
-            local = _first(self._local_of_pid.get((node, pid)) for node in (host, place))
+        lacks_local = local is None and self._has_local_ranks
+        if host and rank is not None and not (pid and lacks_local):
+            return claim
+        host = host or self._place_hosts[place] or (self._host_of_pid.get(pid) if pid else None)
+        if lacks_local and pid:
+            local = self._local_of_pid.either((host, pid), (place, pid))
         if rank is None and pid:
-            rank = _first(self._rank_of_pid.get((node, pid)) for node in (host, place))
+            rank = self._rank_of_pid.either((host, pid), (place, pid))
         if rank is None and self._tasks_are_ranks:
             rank = place.task
         if rank is None:
             rank = self._rank_of_place.get(place)
         if rank is None and local is not None:
-            first = _first(self._first_rank.get(node) for node in (host, self._node(place)))
+            first = self._first_rank.either(host, self._node(place))
             rank = local if self._single_node else None if first is None else first + local
         if rank is not None:
             host = host or self._host_of_rank.get(rank)
         return Claim(place, rank, local, host, pid)
 
+    def _learn_all(self) -> None:
+        """In two rounds, of which the second uses what the first one joined."""
+        learnt = []
+        for claim in self._claims:
+            learnt.append(self.complete(claim))
+            self._learn(learnt[-1])
+        for claim, before in zip(self._claims, learnt, strict=True):
+            if (now := self.complete(claim)) != before:
+                self._learn(now)
+
     def _learn(self, claim: Claim) -> None:
         place, rank, local, host, pid = claim
         if rank is not None:
             self._host_of_rank.add(rank, host)
+        if not pid and local is None:
+            return
         for node in filter(None, (host, place)):
             if pid:
                 self._rank_of_pid.add((node, pid), rank)
@@ -131,6 +153,8 @@ class Directory:
         ranks: defaultdict[Place, set[int]] = defaultdict(set)
         pids: defaultdict[Place, set[int]] = defaultdict(set)
         for claim in self._claims:
+            if not claim.place.file:
+                continue
             if claim.rank is not None:
                 ranks[claim.place].add(claim.rank)
             if claim.pid:
@@ -138,7 +162,7 @@ class Directory:
         single = {
             place: min(own)
             for place, own in ranks.items()
-            if place.file and len(own) == 1 and len(pids[place]) < 2 - has_agents
+            if len(own) == 1 and len(pids[place]) < 2 - has_agents
         }
         if len(set(single.values())) > 1:
             self._rank_of_place = single
@@ -160,8 +184,4 @@ class Directory:
                         self._host_of_rank.add(rank, host)
 
     def host_of_rank(self, rank: int) -> str | None:
-        return self.complete(Claim(Place("?"), rank)).host
-
-
-def _first(values: Iterable[int | None]) -> int | None:
-    return next((value for value in values if value is not None), None)
+        return self._place_hosts[_NOWHERE] or self._host_of_rank.get(rank)

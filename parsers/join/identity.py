@@ -31,25 +31,28 @@ def identify(attempt: Attempt, communicators: Communicators) -> None:
     attempt.host_of_address = _addresses(attempt.events)
     places = Places(attempt)
     attempt.pod_of_host = places.pods.of_host
-    rows = [row for table in attempt.tables() for row in table]
-    claims = [_claim(row, places, attempt) for row in rows]
+    events, others = attempt.events, [row for table in attempt.tables()[1:] for row in table]
+    rows = [*events, *others]
+    claims = [_claim(event, places) for event in events] + places.claims(others)
+    distinct = dict.fromkeys(claims)  # a rank's many rows make few claims
     stated = _stated_world_size(attempt.events)
-    seen = 1 + max((claim.rank or 0 for claim in claims), default=0)
+    seen = 1 + max((claim.rank or 0 for claim in distinct), default=0)
     world = communicators.world(at_least=max(seen, stated or 0))
-    claims = [_with_world_rank(claim, world) for claim in claims]
-    claims = _with_group_ranks(rows, claims)
+    ranked = {claim: _with_world_rank(claim, world) for claim in distinct}
+    claims = _with_group_ranks(events, [ranked[claim] for claim in claims])
     mapped = list(_mapped_ranks(attempt.events))
     size = max(communicators.size.values()) if world else stated or len(mapped) or None
     has_agents = any(event.signature.topic in _AGENT_TOPICS for event in attempt.events)
     agents = {event.fields["agent"] for event in attempt.events if "agent" in event.fields}
-    directory = Directory([*claims, *mapped], max(len(agents), has_agents), size)
+    distinct = dict.fromkeys(claims)
+    directory = Directory([*distinct, *mapped], max(len(agents), has_agents), size)
 
     roster = _Roster(attempt, directory)
-    for claim in mapped:
-        roster.process(claim)
+    processes = {claim: roster.process(claim) for claim in dict.fromkeys([*mapped, *distinct])}
     for row, claim in zip(rows, claims, strict=True):
-        row.process = roster.process(claim)
-        row.process.heard |= not (isinstance(row, Event) and _is_about_another(row))
+        row.process = processes[claim]
+    for row in (*(event for event in events if not _is_about_another(event)), *others):
+        row.process.heard = True
     _count_ranks(attempt, directory, size)
     _assume_the_envelopes_host(attempt, rows)
     if (claimed := max(seen, size or 0)) > limits.WORLD_SIZE:
@@ -64,19 +67,14 @@ class _Roster:
     def __init__(self, attempt: Attempt, directory: Directory) -> None:
         self._attempt = attempt
         self._directory = directory
-        self._by_claim: dict[Claim, Process] = {}
         self._unranked: dict[object, Process] = {}
 
     def process(self, claim: Claim) -> Process:
-        if claim not in self._by_claim:
-            self._by_claim[claim] = self._find(self._directory.complete(claim))
-        return self._by_claim[claim]
-
-    def _find(self, claim: Claim) -> Process:
-        place, rank, local, host, pid = claim
+        place, rank, local, host, pid = self._directory.complete(claim)
         host = self._attempt.host_of_address.get(host or "", host)
         if rank is not None and rank < limits.WORLD_SIZE:
-            process = self._attempt.ranks.setdefault(rank, Process(rank))
+            ranks = self._attempt.ranks
+            process = ranks.get(rank) or ranks.setdefault(rank, Process(rank))
         elif local is not None or pid:
             key = (host or place, pid if local is None else None, local)
             process = self._unranked.setdefault(key, Process())
@@ -110,15 +108,15 @@ def _is_about_another(event: Event) -> bool:
     return event.signature.points_at == "named" or event.relayed
 
 
-def _claim(row: Row, places: Places, attempt: Attempt) -> Claim:
+def _claim(row: Event, places: Places) -> Claim:
     claim = places.claim(row.file, row.origin)
-    if not isinstance(row, Event) or (not row.fields and row.signature.points_at != "named"):
+    if row.signature.points_at != "named" and (not row.fields or (claim.host and claim.pid)):
         return claim
     host = short_host(row.fields["host"]) if "host" in row.fields else None
     if host and is_loopback(host):
         host = None
     if row.signature.points_at != "named":
-        return claim._replace(host=claim.host or host, pid=claim.pid or row.number("pid"))
+        return Claim(*claim[:3], claim.host or host, claim.pid or row.number("pid"))
     if "task" in row.fields:
         place = Place("", None, row.number("task"))
     elif host and "pid" not in row.fields and row.signature.topic != "placement":
@@ -134,18 +132,22 @@ def _claim(row: Row, places: Places, attempt: Attempt) -> Claim:
 
 def _with_world_rank(claim: Claim, world: dict[tuple[str | None, int | None], int]) -> Claim:
     rank = world.get((claim.host, claim.pid)) if claim.rank is None else None
-    return claim if rank is None else claim._replace(rank=rank)
+    return claim if rank is None else Claim(claim.place, rank, *claim[2:])
 
 
-def _with_group_ranks(rows: list[Row], claims: list[Claim]) -> list[Claim]:
-    """c10d's `[Rank R]` is global in the default group, or when nothing shows a second group."""
+def _with_group_ranks(events: list[Event], claims: list[Claim]) -> list[Claim]:
+    """c10d's `[Rank R]` is global in the default group, or when nothing shows a second group.
+
+    `claims` begins with those of the events.
+    """
     tagged = [
-        (index, row, rank)
-        for index, row in enumerate(rows)
-        if isinstance(row, Event)
-        and row.signature.topic in _GROUP_TOPICS
-        and (rank := row.number("group_rank")) is not None
+        (index, event, rank)
+        for index, event in enumerate(events)
+        if event.signature.topic in _GROUP_TOPICS
+        and (rank := event.number("group_rank")) is not None
     ]
+    if all(claims[index].rank is not None for index, _, _ in tagged):
+        return claims
     owners: Agreed[int, Place] = Agreed()
     in_subgroups = False
     for index, event, rank in tagged:
@@ -163,7 +165,7 @@ def _with_group_ranks(rows: list[Row], claims: list[Claim]) -> list[Claim]:
 
 def _stated_world_size(events: list[Event]) -> int | None:
     """The commonest claim, since a dump of defaults often says 1."""
-    sizes = Counter(size for event in events if (size := event.number("world")))
+    sizes = Counter(size for e in events if "world" in e.fields and (size := e.number("world")))
     real = [size for size in sizes if 1 < size <= limits.WORLD_SIZE]
     return max(real, key=lambda size: (sizes[size], size), default=1 if sizes[1] else None)
 
@@ -181,6 +183,8 @@ def _addresses(events: list[Event]) -> dict[str, str]:
     owners: Agreed[str, str] = Agreed()
     names = set()
     for event in events:
+        if not event.origin.label and "address" not in event.fields:
+            continue
         aliases = [event.fields.get("address")]
         if event.origin.label and is_address(event.origin.label):
             aliases.append(event.origin.label)

@@ -113,10 +113,11 @@ def _glance(name: str, launches: list[Rows]) -> Job:
     finishes += (row.line for row in steps[-1:] if row.total and row.step == row.total)
     alive = max((row.line for row in steps), default=0) if finishes else 0
     has_failure = any(_is_fatal(event) and event.last_line >= alive for event in last.events)
+    number = job_id_in(name)
     return Job(
         [name],
-        id=job_id_in(name) if _STATED_ID.search(name) else None,
-        number=job_id_in(name),
+        id=number if number and _STATED_ID.search(name) else None,
+        number=number,
         start=min(times, default=None),
         end=max(times, default=None),
         last_steps={row.step for row in steps[-3:] if row.step is not None},

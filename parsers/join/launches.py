@@ -1,5 +1,6 @@
 """Splitting logs into launches. Ranks, pids and counters mean something only within one."""
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -55,7 +56,9 @@ def split_attempts(files: list[ParsedFile]) -> tuple[list[Attempt], Attempt]:
             own = {name: _split_file(logs[name], restarted_at) for name in own}
         by_age: dict[int, Attempt] = {}
         for age, part in _ages(own):
-            attempt = by_age.setdefault(age, Attempt(job=number, job_id=job.id or job.number))
+            if age not in by_age:
+                by_age[age] = Attempt(job=number, job_id=job.id or job.number)
+            attempt = by_age[age]
             attempt.extend(part.rows)
             attempt.restarted |= part.restarted
         attempts += [by_age[age] for age in sorted(by_age, reverse=True)]
@@ -68,18 +71,20 @@ def _unseen_restart(files: list[ParsedFile]) -> float | None:
     """When torchrun restarted its workers, if only another file shows that they trained again."""
     if any(_ATTEMPT_FOLDER.match(file.name) for file in files):
         return None
+    failures = []
     for file in files:
         failed = max((row.time or 0 for row in agent_restarts(file.rows.events)), default=0)
         if failed and not any((row.time or 0) > failed for row in file.rows.progress):
-            later = {
-                row.step
-                for other in files
-                for row in other.rows.progress
-                if (row.time or 0) > failed + 1
-            }
-            if len(later) >= _STEPS_OF_A_RESTART:
-                return failed
-    return None
+            failures.append(failed)
+    if not failures:
+        return None
+    time_of_step: dict[int | None, float] = {}
+    for row in (row for file in files for row in file.rows.progress):
+        time_of_step[row.step] = max(row.time or 0, time_of_step.get(row.step, -math.inf))
+    latest = sorted(time_of_step.values())[-_STEPS_OF_A_RESTART:]
+    if len(latest) < _STEPS_OF_A_RESTART:
+        return None
+    return next((failed for failed in failures if latest[0] > failed + 1), None)
 
 
 def _split_file(file: ParsedFile, restarted_at: float | None) -> list[_Part]:
@@ -218,6 +223,8 @@ def _is_launch(part: _Part) -> bool:
 
 def _was_over_before(part: _Part, start: float) -> bool:
     span = part.span()
+    if not span or span[1] >= start - CLOCK_SLACK:
+        return False
     is_over = any(e.signature.marks in ("end", "restart") for e in part.rows.events)
     is_over |= any(event.from_top for event in part.rows.events)
-    return bool(span and span[1] < start - (CLOCK_SLACK if is_over else _BEYOND_ANY_ZONE))
+    return is_over or span[1] < start - _BEYOND_ANY_ZONE

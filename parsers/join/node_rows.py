@@ -29,7 +29,7 @@ def place_node_rows(node: NodeRows, attempts: list[Attempt], main: Attempt) -> N
     for alarm in node.alarms:
         if alarm.gpu:
             alarm.host, alarm.gpu = names.complete(alarm.host, alarm.gpu, alarm.quote.file)
-    for attempt in attempts:
+    for attempt in attempts if node.devices else ():
         for process in attempt.ranks.values():
             # NCCL's index is renumbered in a container, so only a bus id or UUID is trusted.
             if process.gpu.uuid or (process.host and process.gpu.bus_id):

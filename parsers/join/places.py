@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from gpu_forensics.parsers.evidence.rows import Attempt, Origin, ParsedFile
+from gpu_forensics.parsers.evidence.rows import Attempt, Origin, ParsedFile, Row
 from gpu_forensics.parsers.join.pods import Pods
 from gpu_forensics.parsers.text.hosts import is_loopback
 
@@ -17,6 +17,7 @@ _RANK_FILE = re.compile(
 _LOCAL_FILE = re.compile(
     r"(?i)(?P<node>.*?)(?:attempt_\d+/(?P<local>\d+)/[^/]+$|workerlog\.(?P<paddle>\d+)$)"
 )
+_STREAM = re.compile(r"(?<=.)[._-](?:std)?(?:out|err)(?:\.log|\.txt)?$")
 _MIN_LABELLED_SHARE = 0.25
 _FEW_TASKS = 16
 
@@ -52,6 +53,10 @@ class Places:
             claim = self._claims[file, origin] = self._new_claim(file, origin)
         return claim
 
+    def claims(self, rows: list[Row]) -> list[Claim]:
+        known = self._claims.get
+        return [known((row.file, row.origin)) or self.claim(row.file, row.origin) for row in rows]
+
     def _new_claim(self, file: str, origin: Origin) -> Claim:
         if file not in self._files:
             self._files[file] = _named_by(file)
@@ -82,12 +87,13 @@ def _named_by(file: str) -> Claim:
         return Claim(node, local_rank=int(local["local"] or local["paddle"]))
     ranks = _RANK_FILE.findall(file)
     # A job's standard output and standard error come from the same place.
-    stem = re.sub(r"(?<=.)[._-](?:std)?(?:out|err)(?:\.log|\.txt)?$", "", file)
-    return Claim(Place(stem), rank=int(ranks[-1]) if ranks else None)
+    return Claim(Place(_STREAM.sub("", file)), rank=int(ranks[-1]) if ranks else None)
 
 
 def _files_with(attempt: Attempt, kind: str) -> set[str]:
     """Files where such prefixes are a launcher's, and not text that happens to look like one."""
+    if all(getattr(output.origin, kind) is None for output in attempt.outputs):
+        return set()
     lines: Counter[str] = Counter()
     by_prefix: Counter[tuple[str, object]] = Counter()
     for output in attempt.outputs:

@@ -73,8 +73,10 @@ def _is_resume(event: Event) -> bool:
 def _follows_closely(later: Event, event: Event, course: Course) -> bool:
     """With no step between."""
     is_near = later.file == event.file and 0 < later.last_line - event.last_line < _LINES_OF_A_SAVE
-    steps = course.rows_after(event.file, event.last_line)[:1]
-    return is_near and all(row.line > later.last_line for row in steps)
+    return is_near and (
+        course.count_after(event.file, event.last_line)
+        == course.count_after(event.file, later.last_line)
+    )
 
 
 def _last_quote(event: Event) -> Quote:
@@ -106,7 +108,7 @@ def _step_in(text: str, path: str | None) -> int | None:
 
 def _is_before_training(course: Course, event: Event) -> bool:
     """Such a save is of a download, or of the untrained model."""
-    own = [row for row in course.rows if row.file == event.file]
+    own = course.rows_in(event.file)
     return bool(own) and own[0].line > event.last_line and (own[0].step or 0) <= 1
 
 
@@ -120,8 +122,8 @@ def _went_on(course: Course, event: Event, step: int | None) -> bool:
 
 
 def _row_before(course: Course, event: Event) -> Progress | None:
-    own = (r for r in reversed(course.rows) if r.file == event.file and r.line <= event.last_line)
-    return next((row for row in own if event.last_line - row.line < _LINES_OF_A_SAVE), None)
+    row = course.row_before(event.file, event.last_line)
+    return row if row and event.last_line - row.line < _LINES_OF_A_SAVE else None
 
 
 def _lost_seconds(course: Course, event: Event, step: int | None) -> float | None:

@@ -97,9 +97,24 @@ class Course:
             for row in filter(None, counted)
         )
 
+    def rows_in(self, file: str) -> list[Progress]:
+        return self._by_file.get(file, [])
+
+    def row_before(self, file: str, line: int) -> Progress | None:
+        """The last row at or before a line."""
+        rows, later = self.rows_in(file), self.count_after(file, line)
+        return rows[-later - 1] if later < len(rows) else None
+
     def rows_after(self, file: str, line: int) -> list[Progress]:
         rows = self._by_file[file]
         return rows[bisect_right(rows, line, key=_LINE) :]
+
+    def last_after(
+        self, file: str, line: int, most: int, process: Process | None = None
+    ) -> list[Progress]:
+        """The last few rows after a line, of the file or of one process in it."""
+        rows = self._by_writer.get((file, process), []) if process else self._by_file[file]
+        return [row for row in rows[-most:] if row.line > line]
 
     def count_after(self, file: str, line: int) -> int:
         rows = self._by_file[file]

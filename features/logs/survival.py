@@ -1,6 +1,7 @@
 """Whether a run went on after an alarm. Later progress clears an error; a finish alone does not."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from gpu_forensics.features.logs.course import Course
 from gpu_forensics.features.logs.deaths import Death
@@ -15,6 +16,7 @@ _MANY_LINES = 300
 _LINES_OF_A_FAREWELL, _LINES_OF_A_TRACEBACK = 8, 20
 _WORTH_MORE_THAN_A_FINISH = 0.6
 _GRACE_SECONDS = 600
+_STEPS_OF_A_SURVIVOR = 21
 
 
 class Survival:
@@ -68,8 +70,8 @@ class Survival:
         went_on = self._ends[event.file] - event.last_line > _MANY_LINES
         if went_on and self._course.last and not self._failures and not self._has_waits:
             return True
-        later = self._course.rows_after(event.file, event.last_line)
-        own = [row for row in later if row.process is event.process or event.process.shared]
+        process = None if event.process.shared else event.process
+        own = self._course.last_after(event.file, event.last_line, 2, process)
         return len(own) > 1 or (len(own) == 1 and not own[0].is_bar)
 
     def is_last_word(self, event: Event) -> bool:
@@ -89,7 +91,7 @@ class Survival:
         finish, signature = self._course.finish, event.signature
         if finish is None or signature.role != "cause" or event.in_thread:
             return False
-        if self._course.rows_after(event.file, event.last_line) and not precedes(finish, event):
+        if self._course.count_after(event.file, event.last_line) and not precedes(finish, event):
             return False
         if event.from_top and event.file != finish.file and not (finish.time and event.time):
             # In a stream of its own it cannot be ordered, so its place in that stream decides.
@@ -114,23 +116,29 @@ class Survival:
                 and event.signature.strength < CERTAIN
                 and not self._has_waits
             )
-        is_stalled = self._course.stalled_before(self._stops[0])
-        return not is_stalled and not event.from_top and idle < 300
+        return not event.from_top and idle < 300 and not self._stalled_before_stop
+
+    @cached_property
+    def _stalled_before_stop(self) -> bool:
+        return self._course.stalled_before(self._stops[0])
 
     def _wrote_much_after(self, event: Event) -> bool:
         if event.from_top or (event.in_thread and not self._course.rows):
             return False
-        ends = (row.line for row in self._stops if row.file == event.file)
-        return min(ends, default=0) - event.last_line > _MANY_LINES
+        return self._first_stops.get(event.file, 0) - event.last_line > _MANY_LINES
+
+    @cached_property
+    def _first_stops(self) -> dict[str, int]:
+        return {row.file: row.line for row in sorted(self._stops, key=lambda row: -row.line)}
 
 
 def trained_on_after(course: Course, stop: Event) -> bool:
     """Whether a signal ended only something beside the job, such as a monitor or a server."""
     if stop.signature.topic != "signal" or stop.signature.marks:
         return False
-    later = course.rows_after(stop.file, stop.last_line)
+    later = course.last_after(stop.file, stop.last_line, _STEPS_OF_A_SURVIVOR)
     gap = seconds_between(stop, later[-1]) if later else None
-    return len(later) > 20 if gap is None else gap > _GRACE_SECONDS + CLOCK_SLACK
+    return len(later) == _STEPS_OF_A_SURVIVOR if gap is None else gap > _GRACE_SECONDS + CLOCK_SLACK
 
 
 def _is_import_error(event: Event) -> bool:

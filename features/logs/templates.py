@@ -6,19 +6,26 @@ from functools import lru_cache
 
 # The look-behind only saves time: without it, a word is tried again from each of its letters.
 _VARIABLE = re.compile(r"(?<![^\s'\"])\S*[\d/]\S*|'[^']*'|\"[^\"]*\"")
-_ZEROED = bytes.maketrans(b"123456789", b"000000000")
+_TO_ONES = bytes.maketrans(b"23456789", b"11111111")
 _WORDS = 10
 _MIN_WORDS = 2
 
 
 def template_name(text: str) -> str | None:
     """Stored models know lines by these names, so they must never change."""
-    return _name_of(with_digits_zeroed(text))
+    return _name_of(with_numbers_blurred(text))
 
 
-def with_digits_zeroed(text: str) -> str:
-    """Makes the lines of many ranks equal, so that a cache answers for all but the first."""
-    return text.encode().translate(_ZEROED).decode() if text.isascii() else text
+@lru_cache(maxsize=4096)
+def with_numbers_blurred(text: str) -> str:
+    """The text with most digits turned to 1, so that one cached answer serves many ranks' lines.
+
+    A number keeps its length and its leading zeros: `rank 507, code 0` is `rank 111, code 0`.
+    """
+    if not text.isascii():
+        return text
+    blurred = text.encode().translate(_TO_ONES)
+    return blurred.replace(b"10", b"11").replace(b"100", b"111").replace(b"10", b"11").decode()
 
 
 @lru_cache(maxsize=1 << 16)

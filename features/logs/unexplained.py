@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from gpu_forensics.features.logs.order import precedes
-from gpu_forensics.features.logs.templates import with_digits_zeroed
+from gpu_forensics.features.logs.templates import with_numbers_blurred
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Row
 
@@ -116,7 +116,12 @@ def is_alarming(text: str) -> bool:
 
 
 def _gravity(text: str) -> bool | None:
-    if text.isascii() and not _has_a_stem(with_digits_zeroed(text)):
+    return _gravity_of_blurred(with_numbers_blurred(text))
+
+
+@lru_cache(maxsize=4096)
+def _gravity_of_blurred(text: str) -> bool | None:
+    if text.isascii() and not _STEMS.search(text.lower()):
         return None
     # Slurm calls even its own housekeeping's troubles errors.
     is_grave = bool(_GRAVE.search(text.removeprefix("slurmstepd: error")))
@@ -125,13 +130,8 @@ def _gravity(text: str) -> bool | None:
     return is_grave
 
 
-@lru_cache(maxsize=4096)
-def _has_a_stem(text: str) -> bool:
-    return bool(_STEMS.search(text.lower()))
-
-
 def _template(text: str) -> str:
-    return _letters(with_digits_zeroed(text))
+    return _letters(with_numbers_blurred(text))
 
 
 @lru_cache(maxsize=4096)

@@ -65,7 +65,7 @@ def _line_cues(launch: Launch, lead: Trouble, alike: list[Trouble], leads: list[
         "line.came_later": any(_came_first(other, lead) for other in leads),
         "line.later_error": has_later_error,
         "line.script_went_on": has_later_error and "from_shell" in lead.doubts,
-        "line.steps_after": bool(timeline.course.rows_after(event.file, event.last_line))
+        "line.steps_after": bool(timeline.course.count_after(event.file, event.last_line))
         and not timeline.failures,
         "line.output_after": 0 if timeline.failures else math.log10(1 + lines_after),
     }

@@ -31,3 +31,10 @@ def test_went_silent_differs_from_never_collected(tmp_path):
     silent = [row["went_silent"] for row in rows(tmp_path, files)]
     assert silent[:3] == [0, 0, 1]
     assert math.isnan(silent[3])
+
+
+def test_ranks_that_look_alike_keep_what_their_hosts_show(tmp_path):
+    lines = [*init(8), *traceback(OOM, 1), *timeouts([0, *range(2, 8)])]
+    table = rows(tmp_path, {"job.log": lines})
+    assert [row["host.cause.gpu_oom"] for row in table] == [0.25] * 4 + [0] * 4
+    assert [row["peers_with_same_cause"] for row in table] == [0, 1 / 8, *[0] * 6]

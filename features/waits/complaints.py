@@ -40,12 +40,14 @@ def _name_the_common_address(complaints: list[Complaint]) -> None:
                 complaint.peer = min(others) if complaint.peer == address else complaint.peer
 
 
-def failed_links(complaints: list[Complaint]) -> set[frozenset[str]]:
-    return {
-        frozenset((c.reporter, c.peer))
+def failed_links(complaints: list[Complaint]) -> list[tuple[str, str]]:
+    """In the order of their first complaints, so that ties fall alike in every run."""
+    links = (
+        (min(c.reporter, c.peer), max(c.reporter, c.peer))
         for c in complaints
         if c.reporter and c.peer not in (None, c.reporter) and c.peer
-    }
+    )
+    return list(dict.fromkeys(links))
 
 
 def common_end(complaints: list[Complaint]) -> str | None:

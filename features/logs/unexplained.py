@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from gpu_forensics.features.logs.order import precedes
+from gpu_forensics.features.logs.templates import with_numbers_blurred
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Row
 from gpu_forensics.parsers.text.screen import Screen
@@ -76,6 +78,9 @@ class Unexplained:
 def find_unexplained(timeline: Timeline) -> list[Unexplained]:
     """Those that no later step followed: NCCL's, then the grave ones, each kind oldest first."""
     attempt, course = timeline.attempt, timeline.course
+    alarming = list(islice(_alarming(timeline), 100 * _MOST))
+    if not alarming:
+        return []
     troubles = {trouble.event for trouble in timeline.troubles}
     known = [
         event
@@ -87,10 +92,10 @@ def find_unexplained(timeline: Timeline) -> list[Unexplained]:
     seen = {_template(event.text) for event in known}
     ends = {row.file: row.line for row in sorted(attempt.outputs, key=lambda row: row.line)}
     found = []
-    for row, is_grave, is_nccls in islice(_alarming(timeline), 100 * _MOST):
+    for row, is_grave, is_nccls in alarming:
         if (row.file, row.line) in places or (template := _template(row.text)) in seen:
             continue
-        if len(course.rows_after(row.file, getattr(row, "last_line", row.line))[:2]) < 2:
+        if course.count_after(row.file, getattr(row, "last_line", row.line)) < 2:
             seen.add(template)
             closes = ends.get(row.file, 0) - row.line < _CLOSING_LINES
             found.append(Unexplained(row, is_grave, is_nccls, closes))
@@ -116,6 +121,11 @@ def is_alarming(text: str) -> bool:
 
 
 def _gravity(text: str) -> bool | None:
+    return _gravity_of_blurred(with_numbers_blurred(text))
+
+
+@lru_cache(maxsize=4096)
+def _gravity_of_blurred(text: str) -> bool | None:
     if not _MAY_ALARM.found_in(text):
         return None
     # Slurm calls even its own housekeeping's troubles errors.
@@ -126,4 +136,9 @@ def _gravity(text: str) -> bool | None:
 
 
 def _template(text: str) -> str:
+    return _letters(with_numbers_blurred(text))
+
+
+@lru_cache(maxsize=4096)
+def _letters(text: str) -> str:
     return re.sub(r"[\W\d]+", "", text.rpartition("NCCL WARN")[2])[:60]

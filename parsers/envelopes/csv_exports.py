@@ -5,7 +5,6 @@ timestamp,message,logStreamName
 """
 
 import csv
-import re
 from collections.abc import Iterator
 
 from gpu_forensics.parsers.envelopes.fields import by_role, records_of, role_of
@@ -13,7 +12,10 @@ from gpu_forensics.parsers.envelopes.records import Envelope, Record, stored_lin
 from gpu_forensics.parsers.io import limits
 from gpu_forensics.parsers.io.unpack import Stream
 from gpu_forensics.parsers.text.delimited import Header, find_header
+from gpu_forensics.parsers.text.screen import Screen
 from gpu_forensics.parsers.text.stored import Piece, Stored
+
+_MESSAGE_COLUMN = Screen([rb"(?:log|message|textpayload|msg|line|body)\W*[,;\t|\r\n]"], ignore_case=True)
 
 
 def _header(head: bytes) -> Header | None:
@@ -22,7 +24,9 @@ def _header(head: bytes) -> Header | None:
         known = (role_of(name) for name in names if name.lower() not in ("data", "event"))
         return {"message", "time"} <= {role[0] for role in known if role}
 
-    return find_header(head, names_a_log) if re.search(rb"(?i)time|date", head[:4096]) else None
+    start = head[:4096].lower()
+    may_fit = (b"time" in start or b"date" in start) and _MESSAGE_COLUMN.found_in(head)
+    return find_header(head, names_a_log) if may_fit else None
 
 
 def _read(stream: Stream) -> Iterator[Record]:

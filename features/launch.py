@@ -17,7 +17,7 @@ from gpu_forensics.features.topology import Topology
 from gpu_forensics.features.waits.graph import WaitGraph
 from gpu_forensics.features.waits.silence import captured_ranks
 from gpu_forensics.parsers.evidence.faults import Phase
-from gpu_forensics.parsers.evidence.rows import Attempt, Event, Evidence, Process, Progress, Row
+from gpu_forensics.parsers.evidence.rows import Event, Evidence, LaunchRows, Process, Progress, Row
 from gpu_forensics.parsers.evidence.traces import Trace
 from gpu_forensics.parsers.formats.parsing import UNKNOWN
 
@@ -28,17 +28,17 @@ _MOST_TAILS = 32
 class Launch:
     def __init__(
         self,
-        attempt: Attempt,
+        rows: LaunchRows,
         evidence: Evidence,
         baseline: "Launch | None" = None,
         present: Present | None = None,
     ) -> None:
         self.baseline = baseline
-        self.attempt = attempt
+        self.rows = rows
         self.sources = evidence.node.formats
         self.unread = [file.name for file in evidence.files if file.format == "unreadable"]
         self.not_understood = {file.name for file in evidence.files if file.format == UNKNOWN}
-        self.timeline = Timeline(attempt)
+        self.timeline = Timeline(rows)
         self._present, self._zone = present, evidence.bounds.zone
         self._groups = evidence.node.groups
         self._hosts: dict[str, Process] = {}
@@ -71,7 +71,7 @@ class Launch:
     def has_failed(self) -> bool:
         timeline = self.timeline
         recorded = any(
-            row.state in _FAILED_STATES for r in self.attempt.records for row in (r, *r.steps)
+            row.state in _FAILED_STATES for r in self.rows.records for row in (r, *r.steps)
         )
         recorded |= any(trace.ending == "exception" for trace in self.traces.values())
         recorded |= bool(timeline.facts("failure_status"))
@@ -86,7 +86,7 @@ class Launch:
     @cached_property
     def last_lines(self) -> dict[str, int]:
         """The number of each file's last line in this launch."""
-        return {row.file: row.line for row in sorted(self.attempt.outputs, key=lambda r: r.line)}
+        return {row.file: row.line for row in sorted(self.rows.outputs, key=lambda r: r.line)}
 
     def lines_after(self, row: Row) -> int:
         last = row.last_line if isinstance(row, Event) else row.line
@@ -134,7 +134,7 @@ class Launch:
 
     @cached_property
     def pace(self) -> Pace | None:
-        return None if self.has_failed else find_pace(self.attempt.traces)
+        return None if self.has_failed else find_pace(self.rows.traces)
 
     @cached_property
     def slowness(self) -> Slowness | None:
@@ -146,7 +146,7 @@ class Launch:
 
     @cached_property
     def traces(self) -> dict[int | None, Trace]:
-        return {trace.rank: trace for trace in self.attempt.traces.traces}
+        return {trace.rank: trace for trace in self.rows.traces.traces}
 
     @cached_property
     def hung(self) -> bool:
@@ -168,7 +168,7 @@ class Launch:
 
     @cached_property
     def graph(self) -> WaitGraph:
-        return WaitGraph(self.attempt.collectives if self.hung else [], self.attempt.groups)
+        return WaitGraph(self.rows.collectives if self.hung else [], self.rows.groups)
 
     @cached_property
     def captured(self) -> set[int]:
@@ -189,12 +189,12 @@ class Launch:
             for echo in self.timeline.echoes
             if echo.signature.topic not in ("dump_signal", "stuck", "follow_on")
         }
-        return [r for r in self.attempt.ranks if r not in complained and r not in self.waiters]
+        return [r for r in self.rows.ranks if r not in complained and r not in self.waiters]
 
     @cached_property
     def ranks_by_host(self) -> dict[str, list[int]]:
-        ranks: dict[str, list[int]] = {host: [] for host in sorted(self.attempt.hosts)}
-        for rank, process in self.attempt.ranks.items():
+        ranks: dict[str, list[int]] = {host: [] for host in sorted(self.rows.hosts)}
+        for rank, process in self.rows.ranks.items():
             if process.host:
                 ranks.setdefault(process.host, []).append(rank)
         return ranks
@@ -208,12 +208,12 @@ def launches_of(
     evidence: Evidence, good_run: Evidence | None = None, present: Present | None = None
 ) -> list[Launch]:
     """Only a job's last launch can still be under way."""
-    baseline = Launch(good_run.attempts[-1], good_run) if good_run else None
-    lasts = list({attempt.job: attempt for attempt in evidence.attempts}.values())
+    baseline = Launch(good_run.launches[-1], good_run) if good_run else None
+    lasts = list({rows.job: rows for rows in evidence.launches}.values())
     launches = [
-        Launch(attempt, evidence, baseline, present if attempt in lasts else None)
-        for attempt in evidence.attempts
+        Launch(rows, evidence, baseline, present if rows in lasts else None)
+        for rows in evidence.launches
     ]
     for launch in launches if present and present.watched else ():
-        launch.attempt.is_wanted = launch.liveness.is_alive  # and not an old job beside it
+        launch.rows.is_wanted = launch.liveness.is_alive  # and not an old job beside it
     return launches

@@ -51,7 +51,7 @@ class Liveness:
 
 def find_liveness(timeline: Timeline, present: Present | None, zone: tzinfo | None) -> Liveness:
     """With no `present`, as in a scan, a launch has ended or the files cannot tell."""
-    traces = timeline.attempt.traces.traces
+    traces = timeline.rows.traces.traces
     heartbeats = (trace.last_time or 0 for trace in traces if trace.ending == "none")
     beats = present is not None and any(
         abs(present.now - beat) < _HEARTBEAT_SECONDS for beat in heartbeats
@@ -65,7 +65,7 @@ def find_liveness(timeline: Timeline, present: Present | None, zone: tzinfo | No
     if beats:
         return Liveness("stalled" if any(t.is_stalled for t in traces) else "running", None, True)
     idle = _idle_seconds(timeline.course, present, zone)
-    is_listed = any(record.state == "RUNNING" for record in timeline.attempt.records)
+    is_listed = any(record.state == "RUNNING" for record in timeline.rows.records)
     if idle is None or (not is_listed and (timeline.troubles or timeline.echoes)):
         return Liveness()
     is_stalled = idle > _patience(timeline.course)
@@ -74,17 +74,17 @@ def find_liveness(timeline: Timeline, present: Present | None, zone: tzinfo | No
 
 def _has_ended(timeline: Timeline, beats: bool) -> bool:
     """One rank's error or exit is no end, since the others may wait for it until a timeout."""
-    attempt = timeline.attempt
-    if attempt.records and all(record.state not in _UNDER_WAY for record in attempt.records):
+    rows = timeline.rows
+    if rows.records and all(record.state not in _UNDER_WAY for record in rows.records):
         return True
     if timeline.stops or timeline.facts("summary") or timeline.facts("failure_status"):
         return True
-    probes = [trace for trace in attempt.traces.traces if trace.ending]
+    probes = [trace for trace in rows.traces.traces if trace.ending]
     if probes and all(trace.ending != "none" for trace in probes):
         return True
     if beats:
         return False
-    ends = (e.signature for e in attempt.events if e.signature.marks in ("end", "restart"))
+    ends = (e.signature for e in rows.events if e.signature.marks in ("end", "restart"))
     # srun leaves the other tasks running, and torchrun may start its workers again.
     if any(each.topic != "task_exit" and not each.id.startswith("torchrun.") for each in ends):
         return True

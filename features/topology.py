@@ -28,9 +28,9 @@ class Group:
 
 class Topology:
     def __init__(self, rows: list[HostGroup], timeline: Timeline) -> None:
-        self._hosts = timeline.attempt.all_hosts
+        self._hosts = timeline.rows.all_hosts
         self._aliases = {host.lower(): host for host in self._hosts}
-        self._aliases |= timeline.attempt.host_of_address
+        self._aliases |= timeline.rows.host_of_address
         groups = self._gather(rows)
         if not any(group.kind == "domain" and group.hosts for group in groups):
             groups += self._gather(_nccl_domains(timeline))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gpu_forensics.parsers.evidence.bounds import Bounds
 from gpu_forensics.parsers.evidence.node import NodeRows
-from gpu_forensics.parsers.evidence.rows import Attempt, Evidence, ParsedFile
+from gpu_forensics.parsers.evidence.rows import Evidence, LaunchRows, ParsedFile
 from gpu_forensics.parsers.evidence.traces import TraceRows
 from gpu_forensics.parsers.formats.parsing import NOT_READ
 from gpu_forensics.parsers.formats.vocabulary import Vocabulary
@@ -16,7 +16,7 @@ from gpu_forensics.parsers.join.collectives import add_collectives
 from gpu_forensics.parsers.join.communicators import find_communicators
 from gpu_forensics.parsers.join.copies import drop_copies
 from gpu_forensics.parsers.join.identity import identify
-from gpu_forensics.parsers.join.launches import split_attempts
+from gpu_forensics.parsers.join.launches import split_launches
 from gpu_forensics.parsers.join.node_rows import place_node_rows
 from gpu_forensics.parsers.join.places import empty_logs
 from gpu_forensics.parsers.join.record_clocks import apply_zone
@@ -58,34 +58,34 @@ def join_files(files: list[ParsedFile], bounds: Bounds) -> Evidence:
     apply_zone(node.jobs, bounds)
     complete_years(files, node, bounds)
     drop_copies(files)
-    attempts, main = split_attempts(files)
-    main = writer_of(traces, attempts, main)
-    attempts = _identify_latest(attempts, any(file.from_pods for file in files))
-    main = next((a for a in attempts[::-1] if bounds.job and a.job_id == bounds.job), main)
-    main = main if main in attempts else attempts[-1]
+    launches, main = split_launches(files)
+    main = writer_of(traces, launches, main)
+    launches = _identify_latest(launches, any(file.from_pods for file in files))
+    main = next((a for a in launches[::-1] if bounds.job and a.job_id == bounds.job), main)
+    main = main if main in launches else launches[-1]
     main.empty_logs = empty_logs(main, files)
-    attempts = attach_traces(attempts, main, traces)
-    attempts = attach_records(attempts, main, node.jobs, bounds.job)
+    launches = attach_traces(launches, main, traces)
+    launches = attach_records(launches, main, node.jobs, bounds.job)
     main.is_wanted = bool(bounds.job)
-    place_node_rows(node, attempts, main)
-    return Evidence(files, attempts, node, bounds)
+    place_node_rows(node, launches, main)
+    return Evidence(files, launches, node, bounds)
 
 
-def _identify_latest(attempts: list[Attempt], from_pods: bool) -> list[Attempt]:
-    kept: list[Attempt] = []
+def _identify_latest(launches: list[LaunchRows], from_pods: bool) -> list[LaunchRows]:
+    kept: list[LaunchRows] = []
     ranks = 0
-    for attempt in reversed(attempts):
+    for launch in reversed(launches):
         if len(kept) >= limits.LAUNCHES or ranks >= limits.RANKS_IN_ALL_LAUNCHES:
             kept[0].notes.append(
-                f"Only the last {len(kept):,} of {len(attempts):,} launches were judged."
+                f"Only the last {len(kept):,} of {len(launches):,} launches were judged."
             )
             break
-        communicators = find_communicators(attempt.events)
-        attempt.has_pod_prefixes = from_pods
-        identify(attempt, communicators)
-        add_collectives(attempt, communicators)
-        ranks += len(attempt.ranks)
-        kept.append(attempt)
+        communicators = find_communicators(launch.events)
+        launch.has_pod_prefixes = from_pods
+        identify(launch, communicators)
+        add_collectives(launch, communicators)
+        ranks += len(launch.ranks)
+        kept.append(launch)
     return kept[::-1]
 
 

@@ -63,14 +63,14 @@ def phase_in_words(text: str) -> Phase | None:
 
 def last_words(timeline: Timeline, process: Process) -> Row | None:
     """The last line that the program itself wrote as that process, before any alarm of its own."""
-    attempt = timeline.attempt
+    launch_rows = timeline.rows
     alarms = [
         event
-        for event in attempt.events
+        for event in launch_rows.events
         if event.process is process and event.signature.role in ("cause", "echo", "stop")
     ]
     silenced = {event.file: event.line for event in reversed(alarms)}
-    rows = (*attempt.last_lines, *attempt.rare_lines, *attempt.progress)
+    rows = (*launch_rows.last_lines, *launch_rows.rare_lines, *launch_rows.progress)
     own = (
         row
         for row in rows
@@ -87,7 +87,7 @@ def last_words(timeline: Timeline, process: Process) -> Row | None:
 def last_unlabelled_words(timeline: Timeline) -> Row | None:
     """The last line before any wait timed out, unless that is a step."""
     first = earliest(timeline.echoes) or earliest(timeline.stops)
-    rows = (*timeline.attempt.last_lines, *timeline.attempt.rare_lines, *timeline.attempt.progress)
+    rows = (*timeline.rows.last_lines, *timeline.rows.rare_lines, *timeline.rows.progress)
     before = [
         row
         for row in rows

@@ -12,7 +12,7 @@ from statistics import median
 from gpu_forensics.features.logs.order import CLOCK_SLACK, precedes, seconds_between
 from gpu_forensics.features.logs.slowdown import Slowdown, find_slowdown
 from gpu_forensics.parsers.evidence.faults import Phase
-from gpu_forensics.parsers.evidence.rows import Attempt, Event, Origin, Process, Progress, Row
+from gpu_forensics.parsers.evidence.rows import Event, LaunchRows, Origin, Process, Progress, Row
 from gpu_forensics.parsers.text.clock import may_be_zone_gap
 
 SURE_FINISH = 0.7  # a signature's strength
@@ -32,13 +32,15 @@ _ANNOUNCEMENT = re.compile(
 
 
 class Course:
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, launch_rows: LaunchRows) -> None:
         alarms = {
             (e.file, e.line)
-            for e in attempt.events
+            for e in launch_rows.events
             if e.signature.role in ("cause", "echo", "stop") and e.signature.topic != "nan_loss"
         }
-        rows = [row for row in attempt.progress if (row.file, row.line) not in alarms or row.is_bar]
+        rows = [
+            row for row in launch_rows.progress if (row.file, row.line) not in alarms or row.is_bar
+        ]
         self.preparation = [row for row in rows if row.phase == "data_preparation"]
         rows = [row for row in rows if row.phase != "data_preparation"]
         self.rows = sorted(rows, key=attrgetter("file", "line"))
@@ -49,8 +51,8 @@ class Course:
             self._by_writer[row.file, row.process].append(row)
         self._latest = max((row for row in rows if row.time), key=_time, default=None)
         self.last = max(_steps_among(self.rows), key=lambda r: (r.time or 0, r.line), default=None)
-        self.announced_phase = _announced_phase(attempt, self.last)
-        self.finish = self._find_finish(attempt.events) or _clean_exits(attempt)
+        self.announced_phase = _announced_phase(launch_rows, self.last)
+        self.finish = self._find_finish(launch_rows.events) or _clean_exits(launch_rows)
 
     @property
     def has_its_result(self) -> bool:
@@ -199,11 +201,11 @@ class Course:
         )
 
 
-def _announced_phase(attempt: Attempt, last: Progress | None) -> Phase | None:
+def _announced_phase(rows: LaunchRows, last: Progress | None) -> Phase | None:
     """A checkpoint or an evaluation that the log begins after its last step, and does not end."""
     if last is None:
         return None
-    later = [r for r in attempt.last_lines if r.file == last.file and r.line > last.line]
+    later = [r for r in rows.last_lines if r.file == last.file and r.line > last.line]
     for row in reversed(later[:_ANNOUNCED_WITHIN]):
         if found := _ANNOUNCEMENT.search(row.text):
             return (
@@ -225,11 +227,11 @@ def _time(row: Row) -> float:
     return row.time or 0
 
 
-def _clean_exits(attempt: Attempt) -> Row | None:
-    traces = attempt.traces.traces
+def _clean_exits(rows: LaunchRows) -> Row | None:
+    traces = rows.traces.traces
     if (
         traces
-        and len(traces) >= len(attempt.ranks)
+        and len(traces) >= len(rows.ranks)
         and all(t.ending == "clean" and not t.is_stalled for t in traces)
     ):
         return Row(traces[0].quote.file, 0, Origin(), "", None)

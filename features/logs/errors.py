@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.node import Quote
-from gpu_forensics.parsers.evidence.rows import Attempt, Event, Frame, Row
+from gpu_forensics.parsers.evidence.rows import Event, Frame, LaunchRows, Row
 
 _RAISED = re.compile(r"((?:[a-z_]\w*\.)*(?:[A-Z]\w*|(?<=\.)\w+))(?:\(\w+\))?(?:: ?(.*)|$)")
 _NAMED = re.compile(r"\b((?:[a-z_]\w*\.)*\w*(?:Error|Exception)): ?(.*)")
@@ -87,18 +87,18 @@ class Error:
 
 
 def error_at(timeline: Timeline, quote: Quote) -> Error:
-    row = _row_of(timeline.attempt, quote)
+    row = _row_of(timeline.rows, quote)
     if not isinstance(row, Event):
         return Error(quote, quote.whole or quote.text, row)
     # NCCL's warning, a kernel's assertion and a launcher's copy come without the frames.
-    raised = (e for e in timeline.attempt.events if e.frames and _is_one_failure(row, e))
+    raised = (e for e in timeline.rows.events if e.frames and _is_one_failure(row, e))
     is_cause = row.signature.role == "cause"
     frames = row.frames or next((event.frames for event in raised if is_cause), ())
     return Error(quote, row.wording or row.text, row, frames)
 
 
-def _row_of(attempt: Attempt, quote: Quote) -> Row | None:
-    rows = (*attempt.events, *attempt.last_lines, *attempt.rare_lines)
+def _row_of(launch_rows: LaunchRows, quote: Quote) -> Row | None:
+    rows = (*launch_rows.events, *launch_rows.last_lines, *launch_rows.rare_lines)
     same = [r for r in rows if r.file == quote.file and r.text == (quote.whole or quote.text)]
     same = [row for row in same if row.line == quote.line] or same
     alarms = (row for row in same if isinstance(row, Event) and row.signature.role != "fact")
@@ -140,7 +140,7 @@ def related_errors(timeline: Timeline, error: Error) -> list[Error]:
         return is_own and is_linked and is_alike and _is_near(event, other)
 
     outlived = set(timeline.outlived)
-    others = [e for e in timeline.attempt.events if belongs(e) and e not in outlived]
+    others = [e for e in timeline.rows.events if belongs(e) and e not in outlived]
     others.sort(key=lambda e: (e.file != event.file, abs(e.line - event.line)))
     return list(map(_as_error, others[:_MOST_RELATED]))
 
@@ -162,19 +162,17 @@ def _carried_by(timeline: Timeline, carrier: Row) -> list[Error]:
     return list(map(_as_error, near[:1]))
 
 
-def rows_near(attempt: Attempt, error: Error) -> list[Row]:
+def rows_near(rows: LaunchRows, error: Error) -> list[Row]:
     """Known lines of the launch, those around the error, and the last of its other files."""
-    distinct = {row.text: row for row in _rows_near(attempt, error)}
+    distinct = {row.text: row for row in _rows_near(rows, error)}
     return list(distinct.values())[: 2 * _NEAR_ROWS]
 
 
-def _rows_near(attempt: Attempt, error: Error) -> Iterator[Row]:
+def _rows_near(rows: LaunchRows, error: Error) -> Iterator[Row]:
     file, line = error.quote.file, error.row.line if error.row else 0
-    remarks = (*attempt.rare_lines, *attempt.last_lines)
+    remarks = (*rows.rare_lines, *rows.last_lines)
     own = [r for r in remarks if r.file == file and -_NEAR_BEFORE <= r.line - line <= _NEAR_AFTER]
     yield from sorted(own, key=lambda row: abs(row.line - line))[:_NEAR_ROWS]
-    yield from [row for row in attempt.last_lines[-_NEAR_ROWS:] if row.file != file][-_NEAR_AFTER:]
-    said = [
-        e for e in attempt.events if e.signature.role != "fact" or e.signature.topic in _TELLING
-    ]
+    yield from [row for row in rows.last_lines[-_NEAR_ROWS:] if row.file != file][-_NEAR_AFTER:]
+    said = [e for e in rows.events if e.signature.role != "fact" or e.signature.topic in _TELLING]
     yield from said[:_NEAR_ROWS] + said[-_NEAR_ROWS:]

@@ -39,12 +39,12 @@ class Tail:
 
 def find_open_lines(timeline: Timeline, ends: dict[str, int]) -> list[OpenLine]:
     """Nearest to the end of its file first. `ends` has each file's last line."""
-    attempt = timeline.attempt
-    known = [event for event in attempt.events if event.signature.role != "fact"]
+    launch_rows = timeline.rows
+    known = [event for event in launch_rows.events if event.signature.role != "fact"]
     places = {(event.file, line) for event in known for line in (event.line, event.last_line)}
     templates = {template_name(event.text) for event in known} | {None}
     writers: defaultdict[str | None, dict[object, Row]] = defaultdict(dict)
-    rows = [*attempt.rare_lines, *attempt.last_lines, *timeline.facts("nccl_warning")]
+    rows = [*launch_rows.rare_lines, *launch_rows.last_lines, *timeline.facts("nccl_warning")]
     for row in sorted(rows, key=lambda row: ends.get(row.file, 0) - row.line):
         name = template_name(row.text)
         has_room = name in writers or len(writers) < _MOST_TEMPLATES
@@ -61,9 +61,9 @@ def find_open_lines(timeline: Timeline, ends: dict[str, int]) -> list[OpenLine]:
 
 
 def find_tails(timeline: Timeline, ends: dict[str, int]) -> list[Tail]:
-    attempt = timeline.attempt
+    launch_rows = timeline.rows
     by_file: defaultdict[str, dict[int, Row]] = defaultdict(dict)
-    for row in (*attempt.last_lines, *attempt.progress):
+    for row in (*launch_rows.last_lines, *launch_rows.progress):
         if row.file in ends and any(map(str.isalpha, row.text)):
             by_file[row.file][row.line] = row
     tails = []

@@ -16,7 +16,7 @@ def find_phase(timeline: Timeline) -> Phase | None:
         latest = max(course.rows, key=lambda row: (row.time or 0, row.line))
         is_over = latest.phase == "evaluation" and latest.step == latest.total
         return course.announced_phase or ("training" if is_over else latest.phase)
-    issued = max((row.seq for row in timeline.attempt.collectives), default=0)
+    issued = max((row.seq for row in timeline.rows.collectives), default=0)
     if issued > _MANY_OPERATIONS:
         return "training"
     if any(row.step != row.total for row in course.preparation[-1:]):
@@ -29,7 +29,7 @@ def find_phase(timeline: Timeline) -> Phase | None:
     ):
         return "first_collective"
     has_started = inits or any(
-        e.signature.marks in ("launch", "start") for e in timeline.attempt.events
+        e.signature.marks in ("launch", "start") for e in timeline.rows.events
     )
     is_refused = any(trouble.fault == "launch_config" for trouble in timeline.troubles)
     return (
@@ -42,7 +42,7 @@ def find_phase(timeline: Timeline) -> Phase | None:
 def _is_at_init(timeline: Timeline) -> bool:
     """NCCL's lines go to standard output, so steps would be there too, had there been any."""
     inits = timeline.facts("comm_init")
-    return bool(inits) and not timeline.attempt.calls and not timeline.attempt.collectives
+    return bool(inits) and not timeline.rows.calls and not timeline.rows.collectives
 
 
 def _cannot_import(timeline: Timeline) -> bool:

@@ -65,12 +65,12 @@ def _tails(timeline: Timeline, not_understood: Collection[str]) -> dict[str, lis
     """Each file's lines after its last step. A file of no known kind speaks for no run."""
     logs = {
         row.file.rpartition(".")[0]
-        for row in timeline.attempt.outputs
+        for row in timeline.rows.outputs
         if row.file not in not_understood
     }
     last_steps = {row.file: row.line for row in timeline.course.rows if row.phase == "training"}
     tails: defaultdict[str, list[Remark]] = defaultdict(list)
-    for row in timeline.attempt.last_lines:
+    for row in timeline.rows.last_lines:
         is_a_logs = row.file not in not_understood or (
             row.file.endswith((".out", ".err")) and row.file.rpartition(".")[0] in logs
         )
@@ -81,8 +81,8 @@ def _tails(timeline: Timeline, not_understood: Collection[str]) -> dict[str, lis
 
 
 def _said(timeline: Timeline) -> Iterator[Event]:
-    ends = {row.file: row.line for row in sorted(timeline.attempt.outputs, key=lambda r: r.line)}
-    for event in reversed(timeline.attempt.events):
+    ends = {row.file: row.line for row in sorted(timeline.rows.outputs, key=lambda r: r.line)}
+    for event in reversed(timeline.rows.events):
         if event.signature.role == "finish":
             is_near_end = ends[event.file] - event.last_line < _LINES_AFTER_A_SIGNATURE
             if is_near_end and not _began_more(timeline, event.file, event.last_line):

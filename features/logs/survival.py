@@ -6,7 +6,7 @@ from functools import cached_property
 from gpu_forensics.features.logs.course import Course
 from gpu_forensics.features.logs.deaths import Death
 from gpu_forensics.features.logs.order import CLOCK_SLACK, precedes, seconds_between
-from gpu_forensics.parsers.evidence.rows import Attempt, Event
+from gpu_forensics.parsers.evidence.rows import Event, LaunchRows
 
 WAITING = ("watchdog", "work_status", "timeout")
 CERTAIN = 0.92  # a line this strong is a cause wherever it stands
@@ -21,19 +21,19 @@ _STEPS_OF_A_SURVIVOR = 21
 
 class Survival:
     def __init__(
-        self, attempt: Attempt, course: Course, stops: list[Event], failures: list[Death]
+        self, rows: LaunchRows, course: Course, stops: list[Event], failures: list[Death]
     ) -> None:
         self._course, self._stops, self._failures = course, stops, failures
-        self._has_waits = any(event.signature.topic in WAITING for event in attempt.events)
+        self._has_waits = any(event.signature.topic in WAITING for event in rows.events)
         self._ends: defaultdict[str, int] = defaultdict(int)
-        for output in attempt.outputs:
+        for output in rows.outputs:
             self._ends[output.file] = max(self._ends[output.file], output.line)
         self._first_steps = {row.file: row.line for row in course.rows[::-1] if not row.is_bar}
         self._last_openings = {
-            e.file: e.line for e in attempt.events if e.signature.marks in ("launch", "opening")
+            e.file: e.line for e in rows.events if e.signature.marks in ("launch", "opening")
         }
         self._last_error: dict[object, int] = {}
-        for event in filter(_is_fatal_otherwise, attempt.events):
+        for event in filter(_is_fatal_otherwise, rows.events):
             self._last_error[event.file] = self._last_error[event.file, event.process] = event.line
 
     def outlived(self, event: Event) -> bool:

@@ -10,7 +10,7 @@ from gpu_forensics.features.logs.course import Course
 from gpu_forensics.features.logs.deaths import Death, find_deaths
 from gpu_forensics.features.logs.order import FirstOf, precedes
 from gpu_forensics.features.logs.survival import CERTAIN, WAITING, Survival, trained_on_after
-from gpu_forensics.parsers.evidence.rows import Attempt, Event, Process
+from gpu_forensics.parsers.evidence.rows import Event, LaunchRows, Process
 
 Doubt = Literal["after_echo", "outlived", "only_logged", "from_shell"]
 
@@ -55,24 +55,24 @@ class Trouble:
 
 
 class Timeline:
-    def __init__(self, attempt: Attempt) -> None:
-        self.attempt = attempt
-        self.course = Course(attempt)
+    def __init__(self, rows: LaunchRows) -> None:
+        self.rows = rows
+        self.course = Course(rows)
         self._by_topic: defaultdict[str | None, list[Event]] = defaultdict(list)
-        for event in attempt.events:
+        for event in rows.events:
             self._by_topic[event.signature.topic].append(event)
-        deaths = find_deaths(attempt.events)
-        stops = [event for event in attempt.events if event.signature.role == "stop"]
+        deaths = find_deaths(rows.events)
+        stops = [event for event in rows.events if event.signature.role == "stop"]
         stops = [s for s in _without_earlier_lives(stops) if not trained_on_after(self.course, s)]
-        self.stops = _real_stops(stops, deaths, attempt.events)
+        self.stops = _real_stops(stops, deaths, rows.events)
         real = set(self.stops)
         self._cleared_up = FirstOf(stop for stop in stops if stop not in real)
         self._stopped = FirstOf(self.stops)
-        self._lost_a_node = FirstOf(e for e in attempt.events if _is_node_loss(e))
+        self._lost_a_node = FirstOf(e for e in rows.events if _is_node_loss(e))
         self.deaths = [death for death in deaths if not self._stopped.precedes(death.event)]
         self.failures = [death for death in self.deaths if not death.is_cleanup]
         self._died = {death.process for death in self.failures if not death.process.shared}
-        self._survival = Survival(attempt, self.course, self.stops, self.failures)
+        self._survival = Survival(rows, self.course, self.stops, self.failures)
         self.outlived: list[Event] = []
         self.echoes = [event for event in self._live("echo") if not self._outlive(event)]
         self.echoes_of: defaultdict[Process, list[Event]] = defaultdict(list)
@@ -92,12 +92,12 @@ class Timeline:
     def size(self) -> int:
         """The number of processes, or the fewest that the files allow."""
         closed = {event.process for event in self.facts("closed") if event.process.rank is None}
-        return self.attempt.world_size or max(len(self.attempt.ranks), len(closed | self._died))
+        return self.rows.world_size or max(len(self.rows.ranks), len(closed | self._died))
 
     def _live(self, role: str) -> list[Event]:
         return [
             event
-            for event in self.attempt.events
+            for event in self.rows.events
             if event.signature.role == role
             and (event.signature.strength >= CERTAIN or not self._stopped.precedes(event))
         ]

@@ -77,20 +77,20 @@ class Unexplained:
 
 def find_unexplained(timeline: Timeline) -> list[Unexplained]:
     """Those that no later step followed: NCCL's, then the grave ones, each kind oldest first."""
-    attempt, course = timeline.attempt, timeline.course
+    rows, course = timeline.rows, timeline.course
     alarming = list(islice(_alarming(timeline), 100 * _MOST))
     if not alarming:
         return []
     troubles = {trouble.event for trouble in timeline.troubles}
     known = [
         event
-        for event in attempt.events
+        for event in rows.events
         if event.signature.role != "fact"
         and (event.signature.topic != "exception" or event.raised or event in troubles)
     ]
     places = {(event.file, line) for event in known for line in (event.line, event.last_line)}
     seen = {_template(event.text) for event in known}
-    ends = {row.file: row.line for row in sorted(attempt.outputs, key=lambda row: row.line)}
+    ends = {row.file: row.line for row in sorted(rows.outputs, key=lambda row: row.line)}
     found = []
     for row, is_grave, is_nccls in alarming:
         if (row.file, row.line) in places or (template := _template(row.text)) in seen:
@@ -104,11 +104,11 @@ def find_unexplained(timeline: Timeline) -> list[Unexplained]:
 
 
 def _alarming(timeline: Timeline) -> Iterator[tuple[Row, bool, bool]]:
-    attempt = timeline.attempt
+    rows = timeline.rows
     yield from ((event, False, True) for event in timeline.facts("nccl_warning"))
     last_steps = {row.file: row for row in timeline.course.rows}.values()
     gravity: dict[str, bool | None] = {}  # many ranks write the same text
-    for row in (*attempt.rare_lines, *attempt.last_lines, *last_steps):
+    for row in (*rows.rare_lines, *rows.last_lines, *last_steps):
         if row.text not in gravity:
             gravity[row.text] = _gravity(row.text)
         is_grave = True if row.stored and row.stored.level in _GRAVE_LEVELS else gravity[row.text]

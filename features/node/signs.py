@@ -44,18 +44,18 @@ class NodeView:
         present: Present | None,
     ) -> None:
         """`hosts` holds the candidates that stand for whole hosts, and is added to."""
-        attempt = timeline.attempt
-        self.has_job = bool(attempt.outputs or attempt.records or attempt.traces.reports)
+        rows = timeline.rows
+        self.has_job = bool(rows.outputs or rows.records or rows.traces.reports)
         self.window = find_window(timeline, node, bounds, present)
         self._hosts = hosts
-        self._job_hosts = attempt.all_hosts
-        self._all_hosts_known = bool(attempt.records and attempt.records[0].hosts) or (
-            bool(attempt.ranks) and all(process.host for process in attempt.ranks.values())
+        self._job_hosts = rows.all_hosts
+        self._all_hosts_known = bool(rows.records and rows.records[0].hosts) or (
+            bool(rows.ranks) and all(process.host for process in rows.ranks.values())
         )
         self._ranks_on: dict[str | None, list[Process]] = {}
-        for process in attempt.ranks.values():
+        for process in rows.ranks.values():
             self._ranks_on.setdefault(process.host, []).append(process)
-        self._pods = set(attempt.node_of_pod)
+        self._pods = set(rows.node_of_pod)
         self._gpus: dict[object, Process] = {}
         self._learnt: dict[Process, Gpu] = {}  # GPUs that only the nodes' files tie to a rank
         self._counts: dict[str | None, int] = {}

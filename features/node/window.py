@@ -68,9 +68,9 @@ class Window:
 def find_window(
     timeline: Timeline, node: NodeRows, bounds: Bounds, present: Present | None
 ) -> Window:
-    attempt = timeline.attempt
+    rows = timeline.rows
     steps = [row.time for row in timeline.course.rows if row.time]
-    times = [*steps, *(event.time for event in attempt.events if event.time)]
+    times = [*steps, *(event.time for event in rows.events if event.time)]
     signs = [
         *(t.event for t in timeline.troubles),
         *timeline.echoes,
@@ -79,8 +79,8 @@ def find_window(
     ]
     first = earliest(event for event in signs if event.time)
     struck = [first.time - (first.number("wait_ms") or 0) / 1000] if first and first.time else []
-    starts = [record.start for record in attempt.records if record.start]
-    ends = [record.end for record in attempt.records if record.end]
+    starts = [record.start for record in rows.records if record.start]
+    ends = [record.end for record in rows.records if record.end]
     slow = timeline.course.slowdown if node.host_series else None
     onset = [slow.onset.time] if slow and slow.onset.time else []
     window = Window(

@@ -34,7 +34,7 @@ def candidates_of(launch: Launch) -> list[Process]:
     ]
     return list(
         dict.fromkeys(
-            [*launch.attempt.ranks.values(), *launch.node.gpu_candidates, *bare_hosts, *alarmed]
+            [*launch.rows.ranks.values(), *launch.node.gpu_candidates, *bare_hosts, *alarmed]
         )
     )
 
@@ -55,7 +55,7 @@ def build_vectors(
     ):
         add(launch, own)
     kinds = _Kinds(own)
-    shares = kinds.shares(kinds.of[process] for process in launch.attempt.ranks.values())
+    shares = kinds.shares(kinds.of[process] for process in launch.rows.ranks.values())
     of_host, unknown = _host_vectors(launch, own, kinds), {"host.unknown": 1}
     compared = [vector | _among_peers(vector, shares) for vector in kinds.vectors]
     candidates = {
@@ -127,7 +127,7 @@ def _add_endings(launch: Launch, own: Vectors) -> None:
 
 
 def _add_waits(launch: Launch, own: Vectors) -> None:
-    graph, ranks = launch.graph, launch.attempt.ranks
+    graph, ranks = launch.graph, launch.rows.ranks
     for rank in graph.waiting_in.keys() & ranks.keys():
         own[ranks[rank]]["wait.waiting"] = 1
     for wait in graph.waits:
@@ -138,7 +138,7 @@ def _add_waits(launch: Launch, own: Vectors) -> None:
 
 
 def _add_silence(launch: Launch, own: Vectors) -> None:
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     for rank in launch.quiet_ranks if launch.timeline.echoes else ():
         own[ranks[rank]]["quiet"] = 1
         own[ranks[rank]]["went_silent"] = 1 if rank in launch.captured else math.nan
@@ -150,7 +150,7 @@ def _add_silence(launch: Launch, own: Vectors) -> None:
 def _add_progress(launch: Launch, own: Vectors) -> None:
     steps = {row.process: row.step for row in launch.timeline.course.rows if row.step is not None}
     front = max(steps.values(), default=0)
-    for process in launch.attempt.ranks.values():
+    for process in launch.rows.ranks.values():
         known = process in steps and len(steps) > 1
         own[process]["steps_behind"] = min(front - steps[process], 3) if known else math.nan
 
@@ -171,8 +171,8 @@ def _add_node(launch: Launch, own: Vectors) -> None:
 
 def _add_traces(launch: Launch, own: Vectors) -> None:
     ranks, rows, pace, found = (
-        launch.attempt.ranks,
-        launch.attempt.traces,
+        launch.rows.ranks,
+        launch.rows.traces,
         launch.pace,
         launch.slowness,
     )
@@ -200,7 +200,7 @@ def _host_vectors(launch: Launch, own: Vectors, kinds: _Kinds) -> dict[str, Vect
         shares = kinds.shares(members)
         return {f"host.{n}": v for n, v in shares.items() if n.startswith(_PASSED_TO_HOST)}
 
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     hosts = {
         host: dict(from_ranks(tuple(kinds.of[ranks[rank]] for rank in members)))
         for host, members in launch.ranks_by_host.items()
@@ -231,11 +231,11 @@ def _job_vector(launch: Launch, kinds: _Kinds, shares: Vector) -> Vector:
                     _raise_to(job, f"unlabelled.{name}", value)
     for stop in timeline.stops:
         _raise_to(job, f"stop.{stop.signature.fault}", stop.signature.strength)
-    for record in launch.attempt.records:
+    for record in launch.rows.records:
         job[f"scheduler.{record.state}"] = 1
     if found := launch.slowness:
         job |= {f"slow.{found.kind}": 1, "slow.late_share": found.late_share}
-    rows = launch.attempt.traces
+    rows = launch.rows.traces
     job |= {f"ras.{outlier.state}": 1 for outlier in rows.outliers}
     job |= {"stack.waiting" if stack.waits_in else "stack.elsewhere": 1 for stack in rows.stacks}
     alarms = [*(trouble.event for trouble in timeline.troubles), *timeline.echoes, *timeline.stops]
@@ -250,8 +250,8 @@ def _job_vector(launch: Launch, kinds: _Kinds, shares: Vector) -> Vector:
         else math.nan,
         "hung": launch.hung,
         "slowed": bool(launch.slowdown),
-        "has_logs": bool(launch.attempt.outputs),
-        "size_known": bool(launch.attempt.world_size),
+        "has_logs": bool(launch.rows.outputs),
+        "size_known": bool(launch.rows.world_size),
         "several_hosts": len(launch.ranks_by_host) > 1,
         "troubled_hosts": min(len(troubled), 3),
         "troubled_ranks": min(len({t.process.rank for t in timeline.troubles} - {None}), 4),

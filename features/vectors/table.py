@@ -20,8 +20,8 @@ _IDENTITY = pa.schema(
 
 def vector_table(launches: list[tuple[Launch, dict[Process, Vector]]]) -> pa.Table:
     rows = [
-        ((attempt, process.rank, process.host, gpu.index, gpu.bus_id, gpu.uuid), vector)
-        for attempt, (launch, vectors) in enumerate(launches)
+        ((launch_rows, process.rank, process.host, gpu.index, gpu.bus_id, gpu.uuid), vector)
+        for launch_rows, (launch, vectors) in enumerate(launches)
         for process, vector in vectors.items()
         for gpu in [launch.node.placed(process).gpu]
     ]

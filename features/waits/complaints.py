@@ -16,7 +16,7 @@ class Complaint:
 
 
 def find_complaints(timeline: Timeline, *topics: str) -> list[Complaint]:
-    known = timeline.attempt.host_of_address
+    known = timeline.rows.host_of_address
     complaints = []
     for event in timeline.echoes_about(*topics):
         peer = short_host(event.fields["peer"]) if "peer" in event.fields else None

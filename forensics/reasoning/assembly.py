@@ -7,7 +7,7 @@ from gpu_forensics.features.liveness import State
 from gpu_forensics.features.logs.errors import Error
 from gpu_forensics.parsers.evidence.faults import family_of
 from gpu_forensics.parsers.evidence.node import Quote
-from gpu_forensics.parsers.evidence.rows import Attempt, ParsedFile
+from gpu_forensics.parsers.evidence.rows import LaunchRows, ParsedFile
 from gpu_forensics.parsers.text.quoting import mask_secrets
 from gpu_forensics.reasoning import explaining
 from gpu_forensics.reasoning.errors import shown_error
@@ -49,15 +49,15 @@ def assemble(
 ) -> Verdict:
     judged, outcome = decide(launches)
     launch, best = judged.launch, judged.best
-    jobs = {own[0].launch.attempt.job: own for own in by_job(launches)}
-    last = jobs.pop(launch.attempt.job)[-1]
+    jobs = {own[0].launch.rows.job: own for own in by_job(launches)}
+    last = jobs.pop(launch.rows.job)[-1]
     earlier = launch_before(judged, launches)
     situation = Situation(
         launch,
         best,
         judged.confidence,
         finished_later=last.outcome == "healthy" and last.launch is not launch,
-        is_queued_again=last.launch.attempt.is_queued_again,
+        is_queued_again=last.launch.rows.is_queued_again,
         previous=Situation(earlier.launch, earlier.best) if earlier else None,
     )
     remedy = find_remedy(situation, site_causes)
@@ -82,7 +82,7 @@ def assemble(
                 outcome=each.outcome,
                 fault=each.best.fault,
                 summary=headline(Situation(each.launch, each.best)),
-                restarted=each.launch.attempt.restarted,
+                restarted=each.launch.rows.restarted,
             )
             for each in launches
         ],
@@ -113,7 +113,7 @@ def _state(last: Judged) -> State | None:
         return "stalled"  # by dumps or stacks, as it was when they were taken
     return (
         "ended"
-        if (last.outcome == "healthy" and launch.attempt.outputs) or launch.has_failed
+        if (last.outcome == "healthy" and launch.rows.outputs) or launch.has_failed
         else None
     )
 
@@ -154,7 +154,7 @@ def place_of(judged: Judged) -> Place | None:
     if locus.part:
         return Place(kind=locus.part.kind, name=locus.part.name)
     if locus.blame == "job":
-        return Place(kind="job", name=_job_id(judged.launch.attempt))
+        return Place(kind="job", name=_job_id(judged.launch.rows))
     if not locus.accuses:
         return None
     first = locus.placed(judged.launch)[0]
@@ -169,26 +169,26 @@ def place_of(judged: Judged) -> Place | None:
 def _other_job(launches: list[Judged]) -> OtherJob:
     judged, outcome = decide_within_job(launches)
     return OtherJob(
-        job_id=_job_id(judged.launch.attempt),
-        files=sorted({row.file for row in judged.launch.attempt.outputs})[:MAX_EVIDENCE],
+        job_id=_job_id(judged.launch.rows),
+        files=sorted({row.file for row in judged.launch.rows.outputs})[:MAX_EVIDENCE],
         outcome=outcome,
         fault=judged.best.fault,
         summary=headline(Situation(judged.launch, judged.best)),
     )
 
 
-def _job_id(attempt: Attempt) -> str | None:
-    return next((record.job_id for record in attempt.records), attempt.job_id)
+def _job_id(rows: LaunchRows) -> str | None:
+    return next((record.job_id for record in rows.records), rows.job_id)
 
 
 def _job_facts(situation: Situation) -> JobFacts:
-    attempt, course = situation.launch.attempt, situation.launch.timeline.course
+    rows, course = situation.launch.rows, situation.launch.timeline.course
     is_healthy, saved = situation.best.fault == "none", situation.checkpoint
     last = course.last_counted
     return JobFacts(
-        job_id=_job_id(attempt),
-        world_size=attempt.world_size,
-        hosts=sorted(attempt.all_hosts),
+        job_id=_job_id(rows),
+        world_size=rows.world_size,
+        hosts=sorted(rows.all_hosts),
         last_step=last.step if last else None,
         total_steps=last.total if last else None,
         step_seconds=course.step_seconds,

@@ -75,8 +75,8 @@ def _differences(
 
 def _fewer_adapters(launch: Launch) -> Iterator[str]:
     """NCCL's own comparison. Its ranks are global only in a communicator that spans the job."""
-    attempt = launch.attempt
-    reports = [event for event in attempt.events if event.signature.id == "nccl.fewer_nics"]
+    rows = launch.rows
+    reports = [event for event in rows.events if event.signature.id == "nccl.fewer_nics"]
     if not reports:
         return
     first = reports[0]
@@ -88,8 +88,8 @@ def _fewer_adapters(launch: Launch) -> Iterator[str]:
     own = max((e for e in begun if e.line < first.line), key=lambda e: e.line, default=None)
     until = min((event.line for event in begun if event.line > first.line), default=math.inf)
     members = {e.number("member") for e in reports if e.process is first.process and e.line < until}
-    hosts = {process.host or "" for rank, process in attempt.ranks.items() if rank in members}
-    spans_job = own is not None and own.number("comm_size") == attempt.world_size
+    hosts = {process.host or "" for rank, process in rows.ranks.items() if rank in members}
+    spans_job = own is not None and own.number("comm_size") == rows.world_size
     who = (
         f"GPUs on {fold_hosts(sorted(hosts))[:200]} have"
         if spans_job and hosts and all(hosts)

@@ -48,7 +48,7 @@ def changes_since_baseline(
         *_differences("world_size", _size(good), _size(launch)),
         *_differences("setting", variables[0], variables[1], told | _on_one_side(*variables)),
         *_differences("argument", arguments[0], arguments[1], _on_one_side(*arguments)),
-        *_hosts(good.attempt.all_hosts, launch.attempt.all_hosts),
+        *_hosts(good.rows.all_hosts, launch.rows.all_hosts),
     ][:_MOST_CHANGES]
 
 
@@ -64,7 +64,7 @@ def setup_of(launch: Launch) -> dict[Kind, dict[str, str]]:
 
 
 def _size(launch: Launch) -> dict[str, str]:
-    return {"world size": str(size)} if (size := launch.attempt.world_size) else {}
+    return {"world size": str(size)} if (size := launch.rows.world_size) else {}
 
 
 def _on_one_side(*runs: Mapping[str, str]) -> set[str]:
@@ -90,7 +90,7 @@ def _spans(launch: Launch) -> dict[str, range]:
     ends += [*timeline.echoes, *timeline.stops]
     until = {event.file: event.line for event in sorted(ends, key=lambda event: -event.line)}
     lines = dict.fromkeys(launch.last_lines, 0)
-    for row in launch.attempt.outputs:
+    for row in launch.rows.outputs:
         lines[row.file] += row.lines
     return {
         file: range(max(1, end - lines[file] + 1), until.get(file, end + 1))
@@ -109,7 +109,7 @@ def _versions(launch: Launch) -> dict[str, str]:
         {"NCCL": every} if "nccl" in found and (every := _values(launch, "nccl_version")) else {}
     )
     versions["CUDA driver"] = _values(launch, "driver_version")
-    rows = (*launch.attempt.events[:500], *launch.attempt.rare_lines[:500])
+    rows = (*launch.rows.events[:500], *launch.rows.rare_lines[:500])
     pythons = {version for row in rows for version in _PYTHON.findall(row.text)}
     versions["Python"] = pythons.pop() if len(pythons) == 1 else ""
     return {name: version for name, version in versions.items() if version}

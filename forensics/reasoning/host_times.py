@@ -6,7 +6,7 @@ from gpu_forensics.features.pace.coverage import has_only_host_times
 
 def host_time_notes(launch: Launch) -> tuple[str, ...]:
     """What the records cannot tell of the pace, and what would."""
-    if launch.has_failed or not has_only_host_times(launch.attempt.traces):
+    if launch.has_failed or not has_only_host_times(launch.rows.traces):
         return ()
     remedy = "Profiler traces of every rank with ProfilerActivity.CUDA would show one"
     if "probe" in launch.sources:

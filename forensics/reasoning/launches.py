@@ -15,7 +15,7 @@ _GRAVITY: tuple[Outcome, ...] = ("healthy", "unknown", "stopped", "degraded", "f
 def decide(launches: list[Judged]) -> tuple[Judged, Outcome]:
     """Of several jobs the failed one leads, and of several failed ones the last."""
     jobs = by_job(launches)
-    wanted = [own for own in jobs if any(each.launch.attempt.is_wanted for each in own)]
+    wanted = [own for own in jobs if any(each.launch.rows.is_wanted for each in own)]
     lead = max((wanted or jobs)[::-1], key=lambda own: _GRAVITY.index(decide_within_job(own)[1]))
     # A GPU that broke under one job is still broken for the next.
     up_to_lead = launches[: launches.index(lead[-1]) + 1]
@@ -32,17 +32,17 @@ def launch_before(judged: Judged, launches: list[Judged]) -> Judged | None:
     earlier, own = launches[number - 1], judged.launch
     last = earlier.launch.timeline.course.last
     end, start = last.time if last else earlier.launch.node.window.start, own.node.window.start
-    is_beside = earlier.launch.attempt.job != own.attempt.job and (end or 0) > (start or inf)
+    is_beside = earlier.launch.rows.job != own.rows.job and (end or 0) > (start or inf)
     return None if is_beside else earlier
 
 
 def by_job(launches: list[Judged]) -> list[list[Judged]]:
-    return [list(own) for _, own in groupby(launches, lambda each: each.launch.attempt.job)]
+    return [list(own) for _, own in groupby(launches, lambda each: each.launch.rows.job)]
 
 
 def decide_within_job(launches: list[Judged]) -> tuple[Judged, Outcome]:
     last = launches[-1]
-    if last.outcome == "healthy" and len(launches) > 1 and last.launch.attempt.restarted:
+    if last.outcome == "healthy" and len(launches) > 1 and last.launch.rows.restarted:
         survived = launches[-2]
         if survived.outcome in ("failed", "stopped"):
             return _with_detail(
@@ -56,7 +56,7 @@ def decide_within_job(launches: list[Judged]) -> tuple[Judged, Outcome]:
 def _ended_loop(launches: list[Judged]) -> Judged | None:
     """Someone stopped a job that kept failing, before its last launch had got any further."""
     *earlier, last = launches[-3:]
-    if len(earlier) < 2 or last.outcome != "stopped" or not last.launch.attempt.restarted:
+    if len(earlier) < 2 or last.outcome != "stopped" or not last.launch.rows.restarted:
         return None
     steps = [each.launch.timeline.course.last_counted for each in (*earlier, last)]
     first, *later = ((row.step or 0) if row else 0 for row in steps)
@@ -102,7 +102,7 @@ def _left_damage(earlier: Judged, last: Judged) -> bool:
     if earlier.outcome != "failed" or earlier.best.fault == "unknown" or _got_nowhere(earlier):
         return False
     broke_a_node = family_of(earlier.best.fault) == "gpu" or earlier.best.fault == "node_down"
-    if broke_a_node or last.launch.attempt.restarted:
+    if broke_a_node or last.launch.rows.restarted:
         return True
     hosts = [j.best.suspects[0].host if j.best.locus.accuses else None for j in (earlier, last)]
     return earlier.best.topic == "maybe_hardware" and hosts[0] == hosts[1]

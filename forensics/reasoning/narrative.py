@@ -156,7 +156,7 @@ def _what_is_saved(situation: Situation) -> str:
 
 
 def _what_it_rests_on(launch: Launch) -> str:
-    if not launch.attempt.outputs:
+    if not launch.rows.outputs:
         return f"No job log was given; this rests on {', '.join(sorted(launch.sources))} alone."
     last = launch.timeline.course.last_counted
     if last and last.step == 0:

@@ -22,7 +22,7 @@ _WHEN = {
 
 def notes_on(launch: Launch, best: Hypothesis) -> list[str]:
     cited = {proof.quote for proof in best.proofs}
-    notes = [*best.notes, *launch.attempt.notes]
+    notes = [*best.notes, *launch.rows.notes]
     if family_of(best.fault) != "stop" and not best.locus.accuses:
         notes += host_time_notes(launch)
     if launch.slowdown and best.anomaly is None and not launch.has_failed:

@@ -77,7 +77,7 @@ def _is_hardwares(situation: Situation, remedy: Remedy) -> bool:
         or best.remedy == "fix_config"
     ):
         return False
-    is_witnessed = best.rule != "first_failure" or len(situation.launch.attempt.all_hosts) > 1
+    is_witnessed = best.rule != "first_failure" or len(situation.launch.rows.all_hosts) > 1
     is_a_hosts = bool(cause and cause.on_one_host) and best.locus.accuses and is_witnessed
     return is_a_hosts or (remedy.kind == "investigate" and best.fault != "gpu_driver")
 
@@ -85,7 +85,7 @@ def _is_hardwares(situation: Situation, remedy: Remedy) -> bool:
 def _is_one_hosts(situation: Situation, remedy: Remedy) -> bool:
     """What fails on one host of many is that host's, unless it is the program's own doing."""
     cause, best = remedy.cause, situation.best
-    if len(situation.launch.attempt.all_hosts) < _ENOUGH_TO_COMPARE or not best.locus.accuses:
+    if len(situation.launch.rows.all_hosts) < _ENOUGH_TO_COMPARE or not best.locus.accuses:
         return False
     is_of_a_state = cause.on_one_host if cause else remedy.kind == "fix_config"
     return is_of_a_state and best.blame == "host" and best.fault != "host_oom"
@@ -102,7 +102,7 @@ def _for_broken_bystanders(launch: Launch, best: Hypothesis) -> list[Action]:
     hosts = sorted(
         host
         for host in broken - {s.host for s in best.suspects if best.rule == "hardware"}
-        if host and host in launch.attempt.hosts
+        if host and host in launch.rows.hosts
     )
     names = ", ".join(hosts[:8])
     text = f"Have {names} checked before it is used again: see its GPU error in this report."
@@ -127,7 +127,7 @@ def _for_fault(situation: Situation, remedy: Remedy, is_over: bool) -> list[Acti
     fix = Action(kind=kind, text=text, command=remedy.command)
     hosts = [] if is_over else hosts_to_avoid(situation, remedy)
     if hosts and _is_one_hosts(situation, remedy) and kind != "investigate":
-        others = len(launch.attempt.all_hosts) - len(hosts)
+        others = len(launch.rows.all_hosts) - len(hosts)
         return [
             commands.exclude(launch, hosts, f"the job's other {others} hosts do not show this"),
             fix,
@@ -178,7 +178,7 @@ def _is_surely_dead(launch: Launch, best: Hypothesis) -> bool:
     """A lost GPU on a host of the job is to be drained, whatever else may have ended the run."""
     return best.fault == "gpu_lost" and any(
         sign.alarm.strength >= SURE
-        and sign.alarm.host in launch.attempt.all_hosts
+        and sign.alarm.host in launch.rows.all_hosts
         and sign.timing in ("before_start", "at_failure")
         for sign in launch.node.signs
         if sign.alarm.quote == best.proofs[0].quote

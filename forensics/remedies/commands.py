@@ -29,20 +29,20 @@ _RECORD_COMMANDS: dict[Scheduler | None, str] = {"pbs": "qstat -fx {}", "lsf": "
 
 
 def scheduler_of(launch: Launch) -> Scheduler | None:
-    attempt = launch.attempt
-    if recorded := next((record.scheduler for record in attempt.records if not record.pod), None):
+    rows = launch.rows
+    if recorded := next((record.scheduler for record in rows.records if not record.pod), None):
         return next((name for name in _SIGNS if name == recorded), "slurm")
-    if any(e.signature.id.startswith("slurm.") for e in attempt.events) or any(
-        "slurm" in row.file for row in attempt.outputs[:50]
+    if any(e.signature.id.startswith("slurm.") for e in rows.events) or any(
+        "slurm" in row.file for row in rows.outputs[:50]
     ):
         return "slurm"
-    said = [e.text for e in attempt.events if e.signature.id.startswith(("batch.", "pbs.", "lsf."))]
+    said = [e.text for e in rows.events if e.signature.id.startswith(("batch.", "pbs.", "lsf."))]
     for name, (in_line, in_name) in _SIGNS.items():
-        is_named = any(in_name.search(row.file) for row in attempt.outputs[:50])
+        is_named = any(in_name.search(row.file) for row in rows.outputs[:50])
         if is_named or name in launch.sources or any(map(in_line.search, said)):
             return name
-    is_pods = any(_POD_NAME.fullmatch(host) for host in attempt.hosts) or attempt.has_pod_prefixes
-    if attempt.records or attempt.node_of_pod or is_pods:
+    is_pods = any(_POD_NAME.fullmatch(host) for host in rows.hosts) or rows.has_pod_prefixes
+    if rows.records or rows.node_of_pod or is_pods:
         return "kubernetes"
     return "slurm" if "slurm-nodes" in launch.sources else None
 
@@ -102,14 +102,14 @@ def drain(launch: Launch, hosts: list[str], fault: str, is_over: bool) -> list[A
 
 
 def _pods_among(launch: Launch, hosts: list[str]) -> list[str]:
-    attempt = launch.attempt
+    rows = launch.rows
     nodes = {
-        *attempt.node_of_pod.values(),
-        *(host for row in attempt.records for host in row.hosts),
+        *rows.node_of_pod.values(),
+        *(host for row in rows.records for host in row.hosts),
     }
-    pod_of = {host: pod for host, pod in attempt.pod_of_host.items() if is_plain_name(pod)}
+    pod_of = {host: pod for host, pod in rows.pod_of_host.items() if is_plain_name(pod)}
     # A name from inside the job is a pod's, unless something has mapped it to a node.
-    inside = [host for host in hosts if host not in nodes and host in attempt.hosts]
+    inside = [host for host in hosts if host not in nodes and host in rows.hosts]
     return [pod_of.get(host, host) for host in inside]
 
 
@@ -182,8 +182,8 @@ def job_id_of(launch: Launch) -> str | None:
     """As the scheduler's own commands take it. In PBS and LSF, an array's task is 15[2]."""
     if scheduler_of(launch) not in _RECORD_COMMANDS:
         return slurm_job_id(launch)
-    attempt = launch.attempt
-    job = next((record.job_id for record in attempt.records), attempt.job_id or "")
+    rows = launch.rows
+    job = next((record.job_id for record in rows.records), rows.job_id or "")
     found = re.fullmatch(r"([0-9]+)(?:_([0-9]+))?", job)
     return found and (f"{found[1]}[{found[2]}]" if found[2] else found[1])
 
@@ -192,9 +192,9 @@ def slurm_job_id(launch: Launch) -> str | None:
     """An array task's log gives its raw id, and the last task's names the whole array."""
     if scheduler_of(launch) != "slurm":
         return None
-    attempt = launch.attempt
-    logged = [event.fields["job"] for event in attempt.events[::-1] if "job" in event.fields]
-    named = attempt.job_id or ""
-    ids = [row.job_id for row in attempt.records if not row.pod]
+    rows = launch.rows
+    logged = [event.fields["job"] for event in rows.events[::-1] if "job" in event.fields]
+    named = rows.job_id or ""
+    ids = [row.job_id for row in rows.records if not row.pod]
     ids += [named, *logged] if "_" in named else [*logged, named]
     return ids[0] if re.fullmatch(r"[0-9][0-9_+]*", ids[0]) else None

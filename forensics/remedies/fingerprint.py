@@ -60,7 +60,7 @@ def _of_a_file(name: str, situation: Situation) -> str:
 
 
 def _words(text: str, situation: Situation) -> str:
-    hosts = situation.launch.attempt.all_hosts
+    hosts = situation.launch.rows.all_hosts
     tokens = re.findall(r"[\w.-]+", _VARIABLE.sub(" ", _FOLDERS.sub(" ", text)))
     words = (token.strip(".-") for token in tokens if token.partition(".")[0] not in hosts)
     return " ".join(list(dict.fromkeys(filter(None, words)))[:_WORDS])

@@ -34,13 +34,13 @@ def what_is_missing(situation: Situation, remedy: Remedy) -> list[str]:
 def _overwritten_log(situation: Situation) -> Iterator[str]:
     """Slurm lists a run that has no output, and the job went on to another."""
     launch, earlier = situation.launch, situation.previous
-    if earlier and launch.attempt.restarted and launch.attempt.outputs:
+    if earlier and launch.rows.restarted and launch.rows.outputs:
         lost = earlier.launch
     elif situation.finished_later:
         lost = launch
     else:
         return
-    if lost.attempt.records and not lost.attempt.outputs and scheduler_of(lost) == "slurm":
+    if lost.rows.records and not lost.rows.outputs and scheduler_of(lost) == "slurm":
         yield "#SBATCH --open-mode=append would keep the log that a requeue overwrites."
 
 
@@ -51,13 +51,9 @@ def _for_this_launch(situation: Situation, remedy: Remedy) -> list[str]:
     is_running = best.fault == "unknown" and launch.liveness.state == "running"
     if best.fault == "none" or family_of(best.fault) == "stop" or is_running:
         return []
-    if (
-        best.fault == "unknown"
-        and not launch.has_failed
-        and why_not_compared(launch.attempt.traces)
-    ):
+    if best.fault == "unknown" and not launch.has_failed and why_not_compared(launch.rows.traces):
         return ["Whole profiler traces of every rank, for the same steps, would show a slow one."]
-    if not launch.attempt.outputs and not launch.traces:
+    if not launch.rows.outputs and not launch.traces:
         return ["The job's log would tie this to a rank, and show what it did to the run."]
     if best.fault == "unknown" and not launch.has_failed:
         return list(_for_a_log_that_stops(launch))
@@ -70,7 +66,7 @@ def _for_this_launch(situation: Situation, remedy: Remedy) -> list[str]:
 
 
 def _for_a_log_that_stops(launch: Launch) -> Iterator[str]:
-    if not launch.attempt.records:
+    if not launch.rows.records:
         yield _scheduler_record(launch)
     if launch.timeline.course.has_steps_left and "kernel" not in launch.sources:
         yield _KERNEL_LOGS
@@ -97,7 +93,7 @@ def _in_logs(launch: Launch, best: Hypothesis) -> Iterator[str]:
         yield (
             "Running under probe_lite would record when each rank entered and left each collective."
         )
-    undumped = [rank for rank in launch.attempt.ranks if rank not in launch.traces]
+    undumped = [rank for rank in launch.rows.ranks if rank not in launch.traces]
     if family == "hang" and launch.traces and undumped:
         yield f"A dump of {list_ranks(undumped)}: each is written on the rank's own host."
     if family == "hang" and not launch.traces:
@@ -113,7 +109,7 @@ def _in_logs(launch: Launch, best: Hypothesis) -> Iterator[str]:
 def _whose_lines(launch: Launch) -> Iterator[str]:
     timeline = launch.timeline
     alarms = [*timeline.echoes, *(trouble.event for trouble in timeline.troubles)]
-    if launch.attempt.outputs and not all(rank.heard for rank in launch.attempt.ranks.values()):
+    if launch.rows.outputs and not all(rank.heard for rank in launch.rows.ranks.values()):
         yield (
             "The output of every rank and node: a silent rank means something only if it could "
             "have been heard."
@@ -144,16 +140,16 @@ def _from_nodes(situation: Situation, is_settled: bool) -> Iterator[str]:
             else f"From Prometheus: {_query(launch)}"
         )
         yield f"GPU telemetry would show a GPU that threw errors or slowed down. {source}"
-    if best.fault == "unknown" and not launch.attempt.records:
+    if best.fault == "unknown" and not launch.rows.records:
         yield _scheduler_record(launch)
 
 
 def _query(launch: Launch) -> str:
-    hosts = sorted(launch.attempt.all_hosts)
+    hosts = sorted(launch.rows.all_hosts)
     name = f'__name__=~"DCGM_FI_DEV_({_METRICS})"'
     query = f"{{{name}}}"
     if 0 < len(hosts) <= _MAX_HOSTS and all(map(is_plain_name, hosts)):
-        are_pods = scheduler_of(launch) == "kubernetes" and not launch.attempt.node_of_pod
+        are_pods = scheduler_of(launch) == "kubernetes" and not launch.rows.node_of_pod
         # The exporter's version and the scrape's settings decide which of the two it is.
         labels = ("pod", "exported_pod") if are_pods else ("Hostname", "hostname")
         names = f'"({"|".join(hosts)})([.].*)?"'

@@ -58,5 +58,5 @@ def upgrades(situation: Situation) -> list[Action]:
 
 
 def _shown_in_log(situation: Situation) -> str:
-    facts = (e.text for e in situation.launch.attempt.events[:2000] if e.signature.role == "fact")
+    facts = (e.text for e in situation.launch.rows.events[:2000] if e.signature.role == "fact")
     return "\n".join([*(each.wording for each in situation.errors), situation.text_nearby, *facts])

@@ -88,7 +88,7 @@ class Situation:
 
     @cached_property
     def rows_nearby(self) -> list[Row]:
-        return rows_near(self.launch.attempt, self.errors[0]) if self.errors else []
+        return rows_near(self.launch.rows, self.errors[0]) if self.errors else []
 
     @cached_property
     def text_nearby(self) -> str:
@@ -116,7 +116,7 @@ class Situation:
         frames = self.error.frames if self.error else ()
         if family_of(self.best.fault) == "hang":
             trace = launch.traces.get(self.culprit.rank) if self.culprit else None
-            stacks = (s for s in launch.attempt.traces.stacks if s.is_saving and not s.waits_in)
+            stacks = (s for s in launch.rows.traces.stacks if s.is_saving and not s.waits_in)
             told = [trace and trace.where, self.last_words and self.last_words.text]
             phases = [phase_in_words(text) for text in told if text]
             if phase := "checkpoint" if any(stacks) else next(filter(None, phases), None):
@@ -127,7 +127,7 @@ class Situation:
     @cached_property
     def checkpoint(self) -> Checkpoint | None:
         own = last_checkpoint(self.launch.timeline, died_saving=self.phase == "checkpoint")
-        is_restart = self.previous and self.launch.attempt.restarted and self.step
+        is_restart = self.previous and self.launch.rows.restarted and self.step
         earlier = self.previous.checkpoint if self.previous and is_restart and not own else None
         return own or (earlier and replace(earlier, lost_seconds=None))
 
@@ -177,7 +177,7 @@ class Situation:
             "exception": error and error.type and error.type.rpartition(".")[2],
             "step": self.step and f"{self.step:,}",
             "checkpoint": saved and (saved.path or (saved.step and f"step {saved.step:,}")),
-            "world_size": self.launch.attempt.world_size,
+            "world_size": self.launch.rows.world_size,
             "network_part": self.best.locus.part and self.best.locus.part.name,
             "job_id": job_id_of(self.launch),
             **self.best.facts,

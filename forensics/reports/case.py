@@ -30,7 +30,7 @@ class Case:
         return Verdict.model_validate(redacted(data, redactor)), redactor
 
     def _lines(self) -> Iterator[str]:
-        for attempt in self.evidence.attempts:
+        for attempt in self.evidence.launches:
             yield from (row.text for row in (*attempt.rare_lines, *attempt.last_lines))
             yield from (
                 f"{e.wording or e.text} {e.where}"

@@ -21,13 +21,13 @@ def active_tests(launch: Launch, symptom: Symptom) -> Iterator[Hypothesis]:
 
 
 def _from_results(launch: Launch, seen: Hypothesis) -> Iterator[Hypothesis]:
-    results = launch.attempt.traces.measurements
+    results = launch.rows.traces.measurements
     usual = _usual_rates(launch, results)
     computing = [r for r in results if r.test.startswith("matmul")]
     if slow := sorted(
         (r for r in computing if r.rate < _SLOW_MATMUL * usual[r]), key=lambda r: r.rate
     ):
-        suspects = [launch.attempt.ranks[result.ranks[0]] for result in slow]
+        suspects = [launch.rows.ranks[result.ranks[0]] for result in slow]
         says = f"multiplies matrices at {slow[0].rate / usual[slow[0]]:.0%} of its peers' speed"
         yield Hypothesis(
             "active_tests",
@@ -57,7 +57,7 @@ def _from_results(launch: Launch, seen: Hypothesis) -> Iterator[Hypothesis]:
 
 
 def _hosts(launch: Launch, result: Measurement) -> frozenset[str]:
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     return frozenset(
         result.hosts or filter(None, (ranks[r].host for r in result.ranks if r in ranks))
     )
@@ -119,7 +119,7 @@ def _slow_links(
             member = guilty[0]
             return replace(
                 found.with_cues({"tests.common_member": 1}),
-                locus=Locus("rank", (launch.attempt.ranks[member],))
+                locus=Locus("rank", (launch.rows.ranks[member],))
                 if isinstance(member, int)
                 else at_host(launch, member),
                 says=f"is in {spoiled[member]} of {len(sets)} pairings that failed or were slow",

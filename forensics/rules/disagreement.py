@@ -51,7 +51,7 @@ def disagreement(launch: Launch) -> Iterator[Hypothesis]:
 
 
 def _minority(launch: Launch, events: list[Event]) -> list[Process]:
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     values: dict[int, str] = {}
     for event in events:
         for side in "ab":

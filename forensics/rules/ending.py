@@ -90,7 +90,7 @@ def finished(launch: Launch) -> Iterator[Hypothesis]:
 def _only_exited(launch: Launch) -> bool:
     """Probes that saw every rank exit, but could not have seen a slow GPU, clear no run."""
     finish = launch.timeline.course.finish
-    return bool(finish and not finish.line) and has_only_host_times(launch.attempt.traces)
+    return bool(finish and not finish.line) and has_only_host_times(launch.rows.traces)
 
 
 def finished_at(
@@ -152,8 +152,8 @@ def only_echoes(launch: Launch) -> Iterator[Hypothesis]:
 
 def nothing_wrong(launch: Launch) -> Iterator[Hypothesis]:
     """With no log, proposes that the nodes' files or the ranks' records show no fault."""
-    rows = launch.attempt.traces
-    if launch.unread or launch.attempt.outputs:
+    rows = launch.rows.traces
+    if launch.unread or launch.rows.outputs:
         return
     if not launch.node.has_job and launch.sources - _ONLY_PLACES:
         says = "shows no fault of a kind that is known here"
@@ -174,7 +174,7 @@ def cannot_tell(launch: Launch) -> Iterator[Hypothesis]:
         proofs = [Proof(first.quote, "the first sign of failure")]
     else:
         says = _under_way(launch) or f"cannot be judged{_why_not(launch)}"
-        last = timeline.course.last or next(reversed(launch.attempt.last_lines), None)
+        last = timeline.course.last or next(reversed(launch.rows.last_lines), None)
         note = "the last step" if timeline.course.last else "the last sign of life"
         proofs = [Proof(last.quote, note)] if last else []
     cues = {
@@ -194,16 +194,16 @@ def _under_way(launch: Launch) -> str | None:
 def _why_not(launch: Launch) -> str:
     if _only_exited(launch):
         return ": every rank exited cleanly, but the probe files would not show a slow GPU"
-    if launch.attempt.outputs:
+    if launch.rows.outputs:
         if launch.last_lines.keys() <= launch.not_understood:
             return ": no file is of a kind that is known here"
         return ": its logs just stop, with neither an error nor an end"
     if launch.unread:
         return f" without {launch.unread[0]}, which could not be read"
-    if reason := why_not_compared(launch.attempt.traces):
+    if reason := why_not_compared(launch.rows.traces):
         return f": {reason}"
-    if has_only_host_times(launch.attempt.traces):
+    if has_only_host_times(launch.rows.traces):
         return ": its ranks' records show no hang, but would not show a slow GPU"
-    if any(trace.ending == "none" for trace in launch.attempt.traces.traces):
+    if any(trace.ending == "none" for trace in launch.rows.traces.traces):
         return ": no rank was stuck or late, and it still runs or was killed"
     return ": these files show neither a fault nor an end"

@@ -215,7 +215,7 @@ def _domain(launch: Launch, symptom: Symptom) -> Hypothesis | None:
         sign.alarm
         for sign in launch.node.signs
         if sign.alarm.fault == "gpu_nvlink" and sign.timing == "at_failure"
-        if sign.alarm.host in launch.attempt.all_hosts
+        if sign.alarm.host in launch.rows.all_hosts
     ]
     recorded = _together(_on_nodes(launch, symptom) or _strongest(alarms))
     hits = recorded or _in_log(launch, "gpu_nvlink")
@@ -232,7 +232,7 @@ def _domain(launch: Launch, symptom: Symptom) -> Hypothesis | None:
 
 
 def _healthy(launch: Launch, hosts: set[str]) -> int:
-    return len(launch.attempt.all_hosts) - len(hosts)
+    return len(launch.rows.all_hosts) - len(hosts)
 
 
 def _share(launch: Launch, group: Group, hosts: set[str]) -> str:

@@ -67,7 +67,7 @@ def _reported(launch: Launch) -> Iterator[Hypothesis]:
 def _silent(launch: Launch) -> Iterator[Hypothesis]:
     """Proposes the ranks that logged no wait, if their output was being captured."""
     timeline, first = launch.timeline, _first_wait(launch)
-    quiet = [rank for rank in launch.attempt.ranks if rank not in launch.waiters]
+    quiet = [rank for rank in launch.rows.ranks if rank not in launch.waiters]
     if not quiet or not launch.waiters or not first:
         return
     if any(echo.process.shared for echo in timeline.echoes_about(*WAITING)) and len(quiet) > 1:
@@ -77,9 +77,7 @@ def _silent(launch: Launch) -> Iterator[Hypothesis]:
         for e in (*timeline.echoes_about("stuck"), *timeline.facts("ignored_sigterm"))
     }
     marked = [rank for rank in quiet if rank in hints]
-    ranks = (
-        marked if len(marked) == 1 else sorted(quiet, key=lambda r: launch.attempt.ranks[r].heard)
-    )
+    ranks = marked if len(marked) == 1 else sorted(quiet, key=lambda r: launch.rows.ranks[r].heard)
     locus, cues = waits.accuse(launch, ranks)
     example = next((wait.example for wait in launch.graph.waits), None)
     operation = describe_operation(example) if example else "the collective that its peers wait in"
@@ -146,7 +144,7 @@ def _timed_out(launch: Launch) -> Iterator[Hypothesis]:
     in_transfer = replace(
         blind,
         fault="hang_in_transfer",
-        cues={"hang.timeout": 1, "hang.all_entered": bool(launch.attempt.world_size)},
+        cues={"hang.timeout": 1, "hang.all_entered": bool(launch.rows.world_size)},
         says=says,
         could_be=("hang_not_entered", "net_link"),
     )

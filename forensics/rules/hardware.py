@@ -61,7 +61,7 @@ def _old_ones(launch: Launch, signs: list[Sign]) -> set[Sign]:
     """Of events that cannot be dated against the job, those a day or more before the newest."""
     if not launch.node.has_job:
         return _earlier_incidents(signs)
-    hosts = launch.attempt.all_hosts
+    hosts = launch.rows.all_hosts
     comparable: defaultdict[tuple[bool, bool], dict[Sign, float]] = defaultdict(dict)
     for sign in signs:
         time = sign.alarm.last_time or sign.alarm.time

@@ -24,7 +24,7 @@ def unknown_nccl_error(launch: Launch) -> Iterator[Hypothesis]:
     words = re.findall(r"[A-Za-z]{3,}", lead.text)[-6:]
     alike = (e for e in timeline.facts("nccl_warning") if all(word in e.text for word in words))
     hosts = {event.process.host for event in alike} - {None}
-    if len(hosts) > 1 and hosts >= launch.attempt.hosts:
+    if len(hosts) > 1 and hosts >= launch.rows.hosts:
         yield Hypothesis(
             "unknown_nccl_error",
             "net_setup" if _NETWORK.search(lead.text) else "launch_config",

@@ -29,7 +29,7 @@ _FEW = 3  # if more of a host's processes seem gone, the host or its link has fa
 
 def ras_report(launch: Launch) -> Iterator[Hypothesis]:
     """Proposes the processes in the gravest state that the report has."""
-    outliers = launch.attempt.traces.outliers
+    outliers = launch.rows.traces.outliers
     for state, (fault, says, lookalikes) in _MEANINGS.items():
         own = sorted(
             (o for o in outliers if o.state == state), key=lambda o: (o.rank is None, -o.gap)
@@ -70,7 +70,7 @@ def _named_by_nccl(outlier: Outlier) -> Proof:
 
 
 def _process(launch: Launch, outlier: Outlier) -> Process:
-    known = launch.attempt.ranks.get(outlier.rank) if outlier.rank is not None else None
+    known = launch.rows.ranks.get(outlier.rank) if outlier.rank is not None else None
     return known or Process(host=outlier.host, pid=outlier.pid, gpu=Gpu(outlier.gpu))
 
 
@@ -91,7 +91,7 @@ def _widened(launch: Launch, found: Hypothesis) -> Hypothesis:
 
 def stacks(launch: Launch) -> Iterator[Hypothesis]:
     """Proposes the processes that stand elsewhere than their peers."""
-    seen = sorted(launch.attempt.traces.stacks, key=lambda stack: stack.rank or 0)
+    seen = sorted(launch.rows.traces.stacks, key=lambda stack: stack.rank or 0)
     waiting = [stack for stack in seen if stack.waits_in]
     if not waiting or len(seen) < 2:
         return
@@ -123,9 +123,9 @@ def stacks(launch: Launch) -> Iterator[Hypothesis]:
 def _from_stacks(
     launch: Launch, odd: list[Stack], fault: str, says: str, witness: Proof
 ) -> Hypothesis:
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     suspects = tuple(ranks[s.rank] for s in odd if s.rank is not None and s.rank in ranks)
-    is_named = bool(suspects) and 2 * len(odd) <= len(launch.attempt.traces.stacks)
+    is_named = bool(suspects) and 2 * len(odd) <= len(launch.rows.traces.stacks)
     return Hypothesis(
         "stacks",
         fault,

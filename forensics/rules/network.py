@@ -71,7 +71,7 @@ def _lost_a_process_first(launch: Launch, host: str, complaint: Event) -> bool:
 
 def _is_everywhere(launch: Launch, complaints: list[Complaint]) -> bool:
     reporters = {complaint.reporter for complaint in complaints} - {None}
-    return len(reporters) >= max(2, 0.75 * len(launch.attempt.hosts))
+    return len(reporters) >= max(2, 0.75 * len(launch.rows.hosts))
 
 
 def unreachable(launch: Launch) -> Iterator[Hypothesis]:
@@ -80,7 +80,7 @@ def unreachable(launch: Launch) -> Iterator[Hypothesis]:
         return
     first, peers = complaints[0].event, {complaint.peer for complaint in complaints}
     host = common_end(complaints) or (peers.pop() if len(peers) == 1 else None)
-    if host not in launch.attempt.hosts or all(c.reporter == host for c in complaints):
+    if host not in launch.rows.hosts or all(c.reporter == host for c in complaints):
         host = None
     common = Hypothesis(
         "unreachable",
@@ -107,7 +107,7 @@ def vanished(launch: Launch) -> Iterator[Hypothesis]:
             yield Hypothesis(
                 "vanished",
                 "process_crash",
-                Locus("rank", (launch.attempt.ranks.get(rank) or Process(rank),)),
+                Locus("rank", (launch.rows.ranks.get(rank) or Process(rank),)),
                 {"vanished.named": 1},
                 report.signature.says,
                 (
@@ -121,7 +121,7 @@ def vanished(launch: Launch) -> Iterator[Hypothesis]:
 
 
 def _vanished_rank(launch: Launch, complaints: list[Complaint]) -> list[Hypothesis]:
-    quiet = [p for p in launch.attempt.ranks.values() if p not in launch.timeline.echoes_of]
+    quiet = [p for p in launch.rows.ranks.values() if p not in launch.timeline.echoes_of]
     if len(quiet) != 1 or quiet[0].rank not in launch.captured or launch.hung:
         return []
     silence = absence(
@@ -147,8 +147,8 @@ def _vanished_host(launch: Launch, complaints: list[Complaint]) -> Iterator[Hypo
         host = named[0]
         complaints = [complaint for complaint in complaints if complaint.peer == host]
         silence = absence("it logged no error and no exit", complaints[0].event.quote)
-    elif not named and len(peers - launch.attempt.hosts) == len(launch.attempt.empty_logs) == 1:
-        ((host, file),) = launch.attempt.empty_logs.items()
+    elif not named and len(peers - launch.rows.hosts) == len(launch.rows.empty_logs) == 1:
+        ((host, file),) = launch.rows.empty_logs.items()
         silence = Proof(Quote(file, None, ""), "its log is empty: not even its launcher wrote")
     else:
         return
@@ -171,7 +171,7 @@ def _are_refusals(complaints: list[Complaint]) -> bool:
 def _fell_silent(launch: Launch, host: str) -> bool:
     """Heard at first, and then neither an error nor an exit."""
     timeline = launch.timeline
-    was_heard = any(row.process.host == host for row in launch.attempt.outputs)
+    was_heard = any(row.process.host == host for row in launch.rows.outputs)
     spoke = (
         *timeline.echoes,
         *(t.event for t in timeline.troubles),

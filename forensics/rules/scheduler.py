@@ -35,7 +35,7 @@ _CRASH_SIGNALS = (4, 7, 8, 11)
 
 def recorded_ending(launch: Launch) -> Iterator[Hypothesis]:
     """Proposes a stop, a finish or a bare failure."""
-    records, rows = launch.attempt.records, _rows(launch)
+    records, rows = launch.rows.records, _rows(launch)
     if any(row.state in _FAULTS or _is_logged(launch, row) for row in rows):
         return
     if stop := next((row for row in records if row.state in _STOPS), None):
@@ -53,17 +53,17 @@ def recorded_ending(launch: Launch) -> Iterator[Hypothesis]:
             end = records[0].end
             yield Hypothesis("scheduler", "none", NOBODY, cues, "finished", proofs, time=end)
     elif broke := next((row for row in rows if row.state == "FAILED"), None):
-        yield _bare_failure(broke, rows, bool(launch.attempt.outputs))
+        yield _bare_failure(broke, rows, bool(launch.rows.outputs))
 
 
 def _rows(launch: Launch) -> list[JobRecord]:
-    return [row for record in launch.attempt.records for row in (record, *record.steps)]
+    return [row for record in launch.rows.records for row in (record, *record.steps)]
 
 
 def _is_logged(launch: Launch, record: JobRecord) -> bool:
     """LSF's reason is also a line of the job's log, or of a copy, and is one witness."""
     return record.scheduler == "lsf" and any(
-        event.signature.fault and event.text == record.quote.text for event in launch.attempt.events
+        event.signature.fault and event.text == record.quote.text for event in launch.rows.events
     )
 
 
@@ -109,7 +109,7 @@ def _locus(launch: Launch, failed: list[JobRecord], seen: Hypothesis) -> Locus:
     if seen.locus.accuses and (not record.pod or seen.suspects[0].host in hosts):
         host = seen.suspects[0].host
         return at_host(launch, host) if fault == "node_down" and host else seen.locus
-    is_a_hosts = record.pod or fault == "node_down" or not launch.attempt.outputs
+    is_a_hosts = record.pod or fault == "node_down" or not launch.rows.outputs
     if len(hosts) == 1 and (is_a_hosts or seen.blame != "job"):
         return at_host(launch, hosts[0])
     return JOB if (seen.fault, seen.blame) == (fault, "job") else UNCLEAR

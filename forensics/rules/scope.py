@@ -167,7 +167,7 @@ class _Spread:
     def _others_differ(self) -> bool:
         """Whether another host was heard from, and so would have shown the same error."""
         launch = self._launch
-        processes = [*launch.attempt.ranks.values(), *(e.process for e in launch.attempt.events)]
+        processes = [*launch.rows.ranks.values(), *(e.process for e in launch.rows.events)]
         on_host = {rank for host in self._hosts for rank in launch.ranks_by_host.get(host, [])}
         return any(
             process.host not in (None, *self._hosts)
@@ -186,9 +186,9 @@ def _device(launch: Launch, lead: Trouble) -> Locus:
             return Locus("rank", (writer,))
         return at_host(launch, host) if host else UNCLEAR
     for rank in launch.ranks_by_host.get(host or "", []):
-        own = launch.node.placed(launch.attempt.ranks[rank]).gpu
+        own = launch.node.placed(launch.rows.ranks[rank]).gpu
         if own.bus_id == gpu.bus_id if gpu.bus_id else own.index == gpu.index:
-            return Locus("rank", (launch.attempt.ranks[rank],))
+            return Locus("rank", (launch.rows.ranks[rank],))
     device = Process(host=host, gpu=gpu)
     if writer.rank is not None and launch.node.placed(writer).gpu == Gpu():
         is_alone = all(t.process is writer or t.process.shared for t in launch.timeline.troubles)
@@ -202,8 +202,8 @@ def _how_many(count: int, launch: Launch) -> str:
     size = launch.timeline.size
     if not 2 <= count <= size:
         return ""
-    known = launch.attempt.world_size
+    known = launch.rows.world_size
     share = f"At least {count} of {known}" if known else f"At least {count}"
     share = share if count != known else "Both" if count == 2 else f"All {count}"
-    cleared = "GPU or host" if len(launch.attempt.all_hosts) > 1 else "GPU"
+    cleared = "GPU or host" if len(launch.rows.all_hosts) > 1 else "GPU"
     return f"{share} processes hit the same error, so no one {cleared} is to blame."

@@ -66,7 +66,7 @@ def _cost(pace: Pace, found: Slowness) -> str:
 
 def _straggler(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
     column = int(found.columns[len(found.columns) // 2])
-    suspects = [launch.attempt.ranks[pace.ranks[row]] for row in found.rows[:16]]
+    suspects = [launch.rows.ranks[pace.ranks[row]] for row in found.rows[:16]]
     proofs = [
         Proof(
             pace.cite(row, column),
@@ -116,7 +116,7 @@ def _common_to_slow_groups(launch: Launch, pace: Pace, found: Slowness) -> set[s
     common: set[str] | None = None
     cleared: set[str] = set()
     for ranks, seconds in pace.group_transfer.items():
-        hosts = {host for rank in ranks if (host := launch.attempt.ranks[rank].host)}
+        hosts = {host for rank in ranks if (host := launch.rows.ranks[rank].host)}
         slow, usual = (np.median(np.nan_to_num(seconds[c])) for c in (found.columns, found.healthy))
         if slow > _SLOW_GROUP * usual and slow - usual > 0.1 * found.transfer_seconds:
             common = hosts if common is None else common & hosts
@@ -129,7 +129,7 @@ def _common_to_slow_groups(launch: Launch, pace: Pace, found: Slowness) -> set[s
 
 def _neighbours(launch: Launch, hosts: set[str]) -> list[str]:
     """A collective crosses the network only between ring and tree neighbours."""
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     links = set()
     for event in (
         e for topic in ("transport", "ring", "tree") for e in launch.timeline.facts(topic)

@@ -41,7 +41,7 @@ def _against(gap: Gap) -> str:
 def _late(launch: Launch, pace: Pace, profiles: Profiles, found: Slowness) -> Hypothesis:
     where = break_down(profiles, found.rows, found.columns)
     cause, says, measured = _wording(where)
-    suspects = [launch.attempt.ranks[pace.ranks[row]] for row in found.rows[:16]]
+    suspects = [launch.rows.ranks[pace.ranks[row]] for row in found.rows[:16]]
     column = int(found.columns[len(found.columns) // 2])
     inner = [*where.parts, *filter(None, [where.operator])]
     notes = [f"{measured} {_against(where.whole)}"]
@@ -112,7 +112,7 @@ def _slow_groups(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
 
 def _common_end(launch: Launch, found: Slowness) -> Locus:
     """The rank or host that is in all the slow groups, and in no sound one that crosses as far."""
-    processes = launch.attempt.ranks
+    processes = launch.rows.ranks
 
     def hosts_of(ranks: Collection[int]) -> set[str]:
         return {host for rank in ranks if (host := processes[rank].host)}
@@ -160,7 +160,7 @@ def _starved(pace: Pace, found: Slowness) -> Hypothesis:
 
 def _lone_stage(launch: Launch, pace: Pace, found: Slowness) -> Hypothesis:
     row = found.rows[0]
-    process = launch.attempt.ranks[pace.ranks[row]]
+    process = launch.rows.ranks[pace.ranks[row]]
     worked = float(np.median(pace.compute[row])) if pace.compute is not None else 0
     note = f"it works for {_time(worked)} a step, {_time(found.late_seconds)} more than the others"
     return Hypothesis(

@@ -32,7 +32,7 @@ _HEARTBEAT_SECONDS = 20  # more than the clocks of two hosts differ by
 
 def accuse(launch: Launch, ranks: list[int], proven: bool = False) -> tuple[Locus, Cues]:
     """Whom a set of suspect ranks amounts to."""
-    suspects = tuple(launch.attempt.ranks.get(rank) or Process(rank) for rank in ranks)
+    suspects = tuple(launch.rows.ranks.get(rank) or Process(rank) for rank in ranks)
     size, host = launch.timeline.size, suspects[0].host
     if len(ranks) == 1:
         return Locus("rank", suspects), {}
@@ -52,7 +52,7 @@ def _from_wait(
             row.quote,
             f"{note}: {describe_operation(row, sized=True)} of group {row.group}"
             + (f", at {row.where}" if row.where else ""),
-            launch.attempt.ranks.get(rank),
+            launch.rows.ranks.get(rank),
         )
         for rank in ranks[:_SHOWN]
         if (row := wait.proof.get(rank))

@@ -34,7 +34,7 @@ def count_unsigned(launch: Launch, troubles: list[Trouble], signed: list[Process
         most[process] = max(most[process], count)
     for process, count in most.items():
         raised = (
-            sum(e.count for e in launch.attempt.events if e.raised and e.process is process)
+            sum(e.count for e in launch.rows.events if e.raised and e.process is process)
             if count > 1
             else 0
         )
@@ -57,7 +57,7 @@ def owners_of(launch: Launch, lead: Trouble, count: int) -> dict[Process, Proof 
     if 0 < len(deaths) <= count <= len(deaths) + (len(deaths) > 2):
         note = "the launcher's report of the process that died of it"
         return {p: Proof(death.event.quote, note, p) for p, death in deaths.items()}
-    ranks = launch.attempt.ranks
+    ranks = launch.rows.ranks
     carriers = {
         e.number("cuda"): e for e in launch.timeline.facts("helper_lost") if "cuda" in e.fields
     }
@@ -78,7 +78,7 @@ def owners_of(launch: Launch, lead: Trouble, count: int) -> dict[Process, Proof 
 
 
 def _is_one_node(launch: Launch) -> bool:
-    return len(launch.attempt.ranks) <= 8 and len(launch.ranks_by_host) < 2
+    return len(launch.rows.ranks) <= 8 and len(launch.ranks_by_host) < 2
 
 
 def _sole_first_exit(deaths: list[Death]) -> Event | None:
@@ -105,12 +105,10 @@ def _may_own(launch: Launch, death: Death, lead: Trouble) -> bool:
 
 def by_elimination(launch: Launch, process: Process) -> Process | None:
     """Of the ranks with this local rank, one on each node, the only one that did not complain."""
-    nodes = len(
-        {event.fields["agent"] for event in launch.attempt.events if "agent" in event.fields}
-    )
-    size = launch.attempt.world_size
+    nodes = len({event.fields["agent"] for event in launch.rows.events if "agent" in event.fields})
+    size = launch.rows.world_size
     if process.local_rank is None or not size or not nodes or size % nodes:
         return None
-    ranks = (launch.attempt.ranks[rank] for rank in range(process.local_rank, size, size // nodes))
+    ranks = (launch.rows.ranks[rank] for rank in range(process.local_rank, size, size // nodes))
     quiet = [rank for rank in ranks if rank not in launch.timeline.echoes_of]
     return quiet[0] if len(quiet) == 1 else None

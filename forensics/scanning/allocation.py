@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from gpu_forensics.parsers.evidence.node import JobRecord
-from gpu_forensics.parsers.evidence.rows import Attempt, Rows
+from gpu_forensics.parsers.evidence.rows import LaunchRows, Rows
 from gpu_forensics.parsers.text.clock import as_datetime, in_year_of, is_yearless
 from gpu_forensics.store.tables import Row
 
@@ -69,8 +69,8 @@ def recorded(records: list[JobRecord]) -> Allocation:
     )
 
 
-def logged_span(attempt: Rows) -> tuple[float, float] | None:
-    times = [row.time for row in (*attempt.events, *attempt.progress) if row.time]
+def logged_span(rows: Rows) -> tuple[float, float] | None:
+    times = [row.time for row in (*rows.events, *rows.progress) if row.time]
     return (min(times), max(times)) if times else None
 
 
@@ -87,53 +87,53 @@ def covered_spans(files: Iterable[Rows], gap: float) -> list[tuple[float, float]
     return spans
 
 
-def _unwritten_seconds(attempt: Attempt) -> float:
+def _unwritten_seconds(rows: LaunchRows) -> float:
     files: defaultdict[str, Rows] = defaultdict(Rows)
-    for event in attempt.events:
+    for event in rows.events:
         files[event.file].events.append(event)
-    for row in attempt.progress:
+    for row in rows.progress:
         files[row.file].progress.append(row)
     return sum(
         later[0] - earlier[1] for earlier, later in pairwise(covered_spans(files.values(), 3600))
     )
 
 
-def allocate(attempts: list[Attempt], written_at: float) -> list[Allocation]:
+def allocate(launches: list[LaunchRows], written_at: float) -> list[Allocation]:
     """`written_at` dates logs that give no year."""
-    first = next((n for n, attempt in enumerate(attempts) if attempt.records), None)
+    first = next((n for n, rows in enumerate(launches) if rows.records), None)
     own = [
         _completed(recorded(a.records) if a.records else Allocation(), a, written_at)
-        for a in attempts
+        for a in launches
     ]
     if first:
-        own[: first + 1] = _share(own[first], attempts[: first + 1], own[: first + 1])
+        own[: first + 1] = _share(own[first], launches[: first + 1], own[: first + 1])
     return own
 
 
-def _completed(known: Allocation, attempt: Attempt, written_at: float) -> Allocation:
+def _completed(known: Allocation, rows: LaunchRows, written_at: float) -> Allocation:
     """The logs stand in for what the scheduler did not record. They give a lower bound."""
-    known.hosts = known.hosts or sorted(attempt.hosts)
+    known.hosts = known.hosts or sorted(rows.hosts)
     if known.gpus is None:
-        known.gpus, known.source = attempt.world_size, "logs"
-    if known.seconds is None and (span := logged_span(attempt)):
+        known.gpus, known.source = rows.world_size, "logs"
+    if known.seconds is None and (span := logged_span(rows)):
         known.end = in_year_of(span[1], written_at - _HALF_A_YEAR) if written_at > 1e9 else span[1]
         known.start = known.start or known.end - (span[1] - span[0])
         known.seconds, known.source = (
-            max(0, known.end - known.start - _unwritten_seconds(attempt)) or None,
+            max(0, known.end - known.start - _unwritten_seconds(rows)) or None,
             "logs",
         )
     return known
 
 
 def _share(
-    whole: Allocation, attempts: list[Attempt], logged: list[Allocation]
+    whole: Allocation, launches: list[LaunchRows], logged: list[Allocation]
 ) -> list[Allocation]:
     """Launches within one allocation divide it where each of them last wrote."""
     if whole.start is None or whole.end is None:
-        return [*(replace(whole, seconds=0, state=None) for _ in attempts[1:]), whole]
+        return [*(replace(whole, seconds=0, state=None) for _ in launches[1:]), whole]
     cuts = [whole.start]
-    for attempt in attempts[:-1]:
-        span = logged_span(attempt)
+    for rows in launches[:-1]:
+        span = logged_span(rows)
         cuts.append(min(max(span[1] if span else 0, cuts[-1]), whole.end))
     shares = [
         replace(whole, start=start, end=end, seconds=end - start, state=None)

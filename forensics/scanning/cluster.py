@@ -17,7 +17,7 @@ from gpu_forensics.parsers.evidence.node import (
     NodeRows,
     Series,
 )
-from gpu_forensics.parsers.evidence.rows import Attempt, ParsedFile
+from gpu_forensics.parsers.evidence.rows import LaunchRows, ParsedFile
 from gpu_forensics.parsers.formats.vocabulary import Vocabulary
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.parsers.io.sources import Source
@@ -188,7 +188,7 @@ class Cluster:
             self._formats[file.name] = file.format
             self._infos += (replace(info, processes=[]) for info in file.node.hosts)
             file.node.hosts = self._infos
-            no_job = Attempt()
+            no_job = LaunchRows()
             place_node_rows(file.node, [no_job], no_job)
             try:
                 is_covered &= self._file_away(file, order, coverage)

@@ -155,11 +155,11 @@ def _examine(settings: Settings, task: Task) -> Result:
         for row in usual[:1]
     )
     result.rows = job_rows(task.job_id, launches, result.verdict, evidence, task.written_at, causes)
-    spans = [span for attempt in evidence.attempts if (span := logged_span(attempt))]
+    spans = [span for rows in evidence.launches if (span := logged_span(rows))]
     hosts = sorted({host for row in result.rows["attempts"] for host in row["hosts"]})
     if spans and hosts:
         result.extent = Extent(hosts, min(spans)[0], max(end for _, end in spans))
-    result.named_ids = [e.fields["job"] for e in evidence.attempts[-1].events if "job" in e.fields][
+    result.named_ids = [e.fields["job"] for e in evidence.launches[-1].events if "job" in e.fields][
         :3
     ]
     return result

@@ -22,7 +22,7 @@ def held_gpus(
     gpus: list[GpuTracks], launch: Launch, job_id: str, hosts: list[str], count: int | None
 ) -> list[GpuTracks]:
     """On a node that jobs share, only the GPUs that something ties to this one."""
-    pods = {record.pod for record in launch.attempt.records if record.pod}
+    pods = {record.pod for record in launch.rows.records if record.pod}
     if labelled := [g for g in gpus if g.device.job_id == job_id or g.device.pod in pods]:
         return labelled
     on_hosts = [
@@ -35,7 +35,7 @@ def held_gpus(
         return on_hosts
     used = {
         (p.host, name)
-        for p in launch.attempt.ranks.values()
+        for p in launch.rows.ranks.values()
         for name in (p.gpu.uuid, p.gpu.bus_id)
         if name
     }

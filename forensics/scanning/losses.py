@@ -28,7 +28,7 @@ def loss_columns(situation: Situation, held: Allocation) -> Row:
 def _startup_seconds(launch: Launch, held: Allocation) -> float | None:
     """From the start of the allocation, or else the first dated line, to the first step."""
     steps = [row for row in launch.timeline.course.rows if row.phase == "training"]
-    first, span = earliest(steps), logged_span(launch.attempt)
+    first, span = earliest(steps), logged_span(launch.rows)
     if first is None or first.time is None or span is None:
         return None
     unlogged = _seconds_before_the_log(span, held)

@@ -40,7 +40,7 @@ def job_rows(
     tracks = gather_tracks(evidence.node.series)
     attempts: list[Row] = []
     gpus: list[Row] = []
-    allocations = allocate([judged.launch.attempt for judged in launches], written_at)
+    allocations = allocate([judged.launch.rows for judged in launches], written_at)
     situations = situations_of(launches)
     for number, (judged, held) in enumerate(zip(launches, allocations, strict=True)):
         own = held_gpus(tracks, judged.launch, job_id, held.hosts, held.gpus)
@@ -126,7 +126,7 @@ def _totals(attempts: list[Row]) -> Row:
 def _places(judged: Judged, held: Allocation, watched: list[GpuTracks]) -> list[Row]:
     places: list[tuple[str | None, int | None, Gpu]] = [
         (process.host, rank, judged.launch.node.placed(process).gpu)
-        for rank, process in sorted(judged.launch.attempt.ranks.items())
+        for rank, process in sorted(judged.launch.rows.ranks.items())
         if process.host
     ]
     place_of: dict[object, int] = {
@@ -171,17 +171,17 @@ def _is_bare_exit(judged: Judged) -> bool:
 
 def _telling_line(judged: Judged) -> str | None:
     """What to group a failure by. With no cause, the last alarming line that no rule knows."""
-    best, attempt = judged.best, judged.launch.attempt
+    best, logged = judged.best, judged.launch.rows
     if judged.outcome == "healthy":
         return None
-    recorded = {row.quote for record in attempt.records for row in (record, *record.steps)}
+    recorded = {row.quote for record in logged.records for row in (record, *record.steps)}
     cited = next(
         (p.quote.text for p in best.proofs if p.quote.text and p.quote not in recorded), None
     )
     is_known = best.fault not in ("unknown", "hang_not_entered") and not _is_bare_exit(judged)
     if is_known and best.blame != "unclear":
         return cited
-    rows = sorted([*attempt.rare_lines, *attempt.last_lines], key=lambda row: (row.file, row.line))
+    rows = sorted([*logged.rare_lines, *logged.last_lines], key=lambda row: (row.file, row.line))
     alarming = [row for row in rows if _ALARMING.search(row.text) and not row.text[:1].isspace()]
-    last = max([*rows, *attempt.progress], key=lambda row: (row.file, row.line), default=None)
+    last = max([*rows, *logged.progress], key=lambda row: (row.file, row.line), default=None)
     return quote(alarming[-1].text) if alarming else cited or (quote(last.text) if last else None)

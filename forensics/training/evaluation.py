@@ -136,9 +136,9 @@ def _grades(evidence: Evidence, label: CaseLabel, model: Model) -> dict[str, Gra
 
 
 def _habits(evidence: Evidence, label: CaseLabel) -> dict[str, Guess]:
-    launch = Launch(evidence.attempts[-1], evidence)
-    ranks = launch.attempt.ranks
-    errors = (e for e in launch.attempt.events if e.signature.role in ("cause", "echo"))
+    launch = Launch(evidence.launches[-1], evidence)
+    ranks = launch.rows.ranks
+    errors = (e for e in launch.rows.events if e.signature.role in ("cause", "echo"))
     first, root = earliest(errors), torchrun_root_cause(launch)
     writer = Named(first.process.rank, first.process.host) if first else Named(None, None)
     named = {

@@ -148,11 +148,11 @@ def _is_mentioned(host: str, files: dict[str, bytes]) -> bool:
 
 
 def _label(run: str, answer: Answer, evidence: Evidence, files: dict[str, bytes]) -> Label:
-    ranks = {rank for attempt in evidence.attempts for rank in attempt.ranks}
+    ranks = {rank for rows in evidence.launches for rank in rows.ranks}
     if absent := [rank for rank in answer.ranks if rank not in ranks]:
         has = f"it has {list_ranks(ranks)}" if ranks else "its files name no rank"
         raise InputError(f"{run}: the run has no rank {absent[0]}; {has}")
-    known = {host for attempt in evidence.attempts for host in attempt.all_hosts}
+    known = {host for rows in evidence.launches for host in rows.all_hosts}
     known |= {
         row.host
         for rows in (evidence.node.alarms, evidence.node.devices)

@@ -54,8 +54,13 @@ def names_of(text: str) -> list[str]:
 
 
 def printed_in(launch: Launch) -> dict[str, str]:
-    attempt = launch.attempt
-    rows = (*attempt.progress, *attempt.events, *attempt.rare_lines, *attempt.last_lines)
+    launch_rows = launch.rows
+    rows = (
+        *launch_rows.progress,
+        *launch_rows.events,
+        *launch_rows.rare_lines,
+        *launch_rows.last_lines,
+    )
     return {name: row.text for row in rows for name in names_of(row.text)}
 
 

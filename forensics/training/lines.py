@@ -24,14 +24,14 @@ def as_lines(messages: Iterable[Message], weight: float) -> Iterator[Line]:
 
 def lines_of(launch: Launch, label: CaseLabel | None) -> set[Line]:
     """With no label, only what the signatures and a stated finish make sure."""
-    attempt, timeline = launch.attempt, launch.timeline
+    launch_rows, timeline = launch.rows, launch.timeline
     is_finished = label.faults[0] == "none" if label else _plainly_finished(launch)
-    rows = [*attempt.events, *attempt.rare_lines, *attempt.last_lines]
+    rows = [*launch_rows.events, *launch_rows.rare_lines, *launch_rows.last_lines]
     pieces = label.proof or () if label else ()
     proven = {row.text for row in rows if any(piece in row.text for piece in pieces)}
     lines = {line for text in proven if label for line in _as_proof(text, label)}
     outlived = set(timeline.outlived)
-    for event in attempt.events:
+    for event in launch_rows.events:
         if event.text not in proven and event.signature.topic not in _OPEN_TOPICS:
             lines.update(_by_signature(event, is_finished or event in outlived))
     closing = _closing_lines(launch) if is_finished else {}
@@ -42,7 +42,7 @@ def lines_of(launch: Launch, label: CaseLabel | None) -> set[Line]:
             lines.add(_line(text, "finish", weight=closing[each.row]))
         elif text not in doubtful and (label or is_finished or each.is_outlived):
             lines.add(_line(text, "harmless"))
-    lines.update(_line(row.text, "harmless") for row in attempt.progress[::20])
+    lines.update(_line(row.text, "harmless") for row in launch_rows.progress[::20])
     return lines
 
 

@@ -132,7 +132,7 @@ def variations(incident: Incident, launch: Launch, is_alone: bool) -> Iterator[I
     proofs = [proof for proof in shown if any(piece in proof.quote.text for piece in pieces)]
     rested_on = {
         event.signature.id
-        for event in launch.attempt.events
+        for event in launch.rows.events
         if event.signature.role != "fact" and any(event.quote == proof.quote for proof in proofs)
     }
     for source in ("finish",) if fault == "none" else SWITCHED_OFF:

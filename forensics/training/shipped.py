@@ -125,7 +125,7 @@ def _read_labelled(incident: Incident) -> tuple[set[Line], list[Incident]]:
     files, label = incident.files()
     evidence = evidence_from(files)
     launch = labelled_launch(evidence)
-    is_alone = len(evidence.attempts) == 1
+    is_alone = len(evidence.launches) == 1
     return lines_of(launch, label), list(material.variations(incident, launch, is_alone))
 
 

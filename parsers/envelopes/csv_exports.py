@@ -15,7 +15,9 @@ from gpu_forensics.parsers.text.delimited import Header, find_header
 from gpu_forensics.parsers.text.screen import Screen
 from gpu_forensics.parsers.text.stored import Piece, Stored
 
-_MESSAGE_COLUMN = Screen([rb"(?:log|message|textpayload|msg|line|body)\W*[,;\t|\r\n]"], ignore_case=True)
+_MESSAGE_COLUMN = Screen(
+    [rb"(?:log|message|textpayload|msg|line|body)\W*[,;\t|\r\n]"], ignore_case=True
+)
 
 
 def _header(head: bytes) -> Header | None:

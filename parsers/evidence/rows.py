@@ -184,7 +184,7 @@ class ParsedFile:
 
 
 @dataclass(eq=False)
-class Attempt(Rows):
+class LaunchRows(Rows):
     """One launch of the job, with its rows joined to processes."""
 
     job: int = 0  # which of the jobs in the files it is a launch of
@@ -215,6 +215,6 @@ class Attempt(Rows):
 @dataclass
 class Evidence:
     files: list[ParsedFile]
-    attempts: list[Attempt]
+    launches: list[LaunchRows]
     node: NodeRows
     bounds: Bounds

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from gpu_forensics.parsers.evidence.rows import Attempt, CallCount, Event
+from gpu_forensics.parsers.evidence.rows import CallCount, Event, LaunchRows
 from gpu_forensics.parsers.evidence.traces import Collective
 from gpu_forensics.parsers.join.communicators import Communicators
 
@@ -29,21 +29,21 @@ def operation_name(text: str) -> str:
     return next((plain for key, plain in _SAME_OPERATION.items() if name.startswith(key)), name)
 
 
-def add_collectives(attempt: Attempt, communicators: Communicators) -> None:
+def add_collectives(launch: LaunchRows, communicators: Communicators) -> None:
     reports: defaultdict[int, list[Event]] = defaultdict(list)
-    for event in attempt.events:
+    for event in launch.events:
         is_report = event.signature.topic in ("watchdog", "work_status", "dump_signal")
         if is_report and event.process.rank is not None:
             reports[event.process.rank].append(event)
     for rank, events in reports.items():
-        attempt.collectives += _from_reports(rank, events)
-    named = {row.group for row in attempt.collectives if row.done is False}
+        launch.collectives += _from_reports(rank, events)
+    named = {row.group for row in launch.collectives if row.done is False}
     is_flat = all(e.number("group_rank") in (None, r) for r, own in reports.items() for e in own)
     if is_flat and named <= {DEFAULT_GROUP, UNNAMED_GROUP}:
-        for row in attempt.collectives:
+        for row in launch.collectives:
             row.group = DEFAULT_GROUP if row.group == UNNAMED_GROUP else row.group
-    attempt.groups[DEFAULT_GROUP] = set(attempt.ranks)
-    _add_call_counts(attempt, communicators)
+    launch.groups[DEFAULT_GROUP] = set(launch.ranks)
+    _add_call_counts(launch, communicators)
 
 
 def _from_reports(rank: int, events: list[Event]) -> Iterator[Collective]:
@@ -76,13 +76,13 @@ def _waiting(rank: int, group: str, seq: int, event: Event) -> Collective:
     )
 
 
-def _add_call_counts(attempt: Attempt, communicators: Communicators) -> None:
+def _add_call_counts(launch: LaunchRows, communicators: Communicators) -> None:
     """NCCL's opCount is unreliable, so the number of lines is the sequence number."""
     totals: Counter[tuple[int, str]] = Counter()
     last: dict[tuple[int, str], CallCount] = {}
-    for call in attempt.calls:
+    for call in launch.calls:
         name = communicators.name_of(call.origin, call.comm)
-        if name is None and call.size == attempt.world_size:
+        if name is None and call.size == launch.world_size:
             name = "world"
         rank = call.process.rank
         if name and rank is not None and call.op.lower() not in POINT_TO_POINT:
@@ -96,5 +96,5 @@ def _add_call_counts(attempt: Attempt, communicators: Communicators) -> None:
             str(call.elements),
             str(call.datatype),
         )
-        attempt.collectives.append(row)
-        attempt.groups.setdefault(row.group, set()).add(rank)
+        launch.collectives.append(row)
+        launch.groups.setdefault(row.group, set()).add(rank)

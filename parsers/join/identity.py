@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 
-from gpu_forensics.parsers.evidence.rows import Attempt, Event, Process, Row
+from gpu_forensics.parsers.evidence.rows import Event, LaunchRows, Process, Row
 from gpu_forensics.parsers.io import limits
 from gpu_forensics.parsers.join.communicators import Communicators
 from gpu_forensics.parsers.join.directory import Agreed, Directory
@@ -24,48 +24,48 @@ _RANKS_ON_A_NODE = 8
 _GROUP_TOPICS = ("watchdog", "work_status", "dump_signal", "stuck", "timeout", "store")
 
 
-def identify(attempt: Attempt, communicators: Communicators) -> None:
+def identify(launch: LaunchRows, communicators: Communicators) -> None:
     ranges = Ranges()
-    attempt.events = [one for event in attempt.events for one in _one_subject_each(event, ranges)]
-    attempt.notes += [f"In a launcher's lines, {ranges.problem}"] if ranges.problem else []
-    attempt.host_of_address = _addresses(attempt.events)
-    places = Places(attempt)
-    attempt.pod_of_host = places.pods.of_host
-    events, others = attempt.events, [row for table in attempt.tables()[1:] for row in table]
+    launch.events = [one for event in launch.events for one in _one_subject_each(event, ranges)]
+    launch.notes += [f"In a launcher's lines, {ranges.problem}"] if ranges.problem else []
+    launch.host_of_address = _addresses(launch.events)
+    places = Places(launch)
+    launch.pod_of_host = places.pods.of_host
+    events, others = launch.events, [row for table in launch.tables()[1:] for row in table]
     rows = [*events, *others]
     claims = [_claim(event, places) for event in events] + places.claims(others)
     distinct = dict.fromkeys(claims)  # a rank's many rows make few claims
-    stated = _stated_world_size(attempt.events)
+    stated = _stated_world_size(launch.events)
     seen = 1 + max((claim.rank or 0 for claim in distinct), default=0)
     world = communicators.world(at_least=max(seen, stated or 0))
     ranked = {claim: _with_world_rank(claim, world) for claim in distinct}
     claims = _with_group_ranks(events, [ranked[claim] for claim in claims])
-    mapped = list(_mapped_ranks(attempt.events))
+    mapped = list(_mapped_ranks(launch.events))
     size = max(communicators.size.values()) if world else stated or len(mapped) or None
-    has_agents = any(event.signature.topic in _AGENT_TOPICS for event in attempt.events)
-    agents = {event.fields["agent"] for event in attempt.events if "agent" in event.fields}
+    has_agents = any(event.signature.topic in _AGENT_TOPICS for event in launch.events)
+    agents = {event.fields["agent"] for event in launch.events if "agent" in event.fields}
     distinct = dict.fromkeys(claims)
     directory = Directory([*distinct, *mapped], max(len(agents), has_agents), size)
 
-    roster = _Roster(attempt, directory)
+    roster = _Roster(launch, directory)
     processes = {claim: roster.process(claim) for claim in dict.fromkeys([*mapped, *distinct])}
     for row, claim in zip(rows, claims, strict=True):
         row.process = processes[claim]
     for row in (*(event for event in events if not _is_about_another(event)), *others):
         row.process.heard = True
-    _count_ranks(attempt, directory, size)
-    _assume_the_envelopes_host(attempt, rows)
+    _count_ranks(launch, directory, size)
+    _assume_the_envelopes_host(launch, rows)
     if (claimed := max(seen, size or 0)) > limits.WORLD_SIZE:
-        attempt.notes.append(
+        launch.notes.append(
             f"A line claims {claimed:,} ranks. None past {limits.WORLD_SIZE:,} is believed."
         )
-    for event in attempt.events:
+    for event in launch.events:
         _note_device(event)
 
 
 class _Roster:
-    def __init__(self, attempt: Attempt, directory: Directory) -> None:
-        self._attempt = attempt
+    def __init__(self, launch: LaunchRows, directory: Directory) -> None:
+        self._attempt = launch
         self._directory = directory
         self._unranked: dict[object, Process] = {}
 
@@ -194,23 +194,23 @@ def _addresses(events: list[Event]) -> dict[str, str]:
     return {name: host for name in names if (host := owners.get(name)) and not is_loopback(name)}
 
 
-def _count_ranks(attempt: Attempt, directory: Directory, stated: int | None) -> None:
-    if stated and stated > max(attempt.ranks, default=0) and stated <= limits.WORLD_SIZE:
-        attempt.world_size = stated
-    for rank in range(attempt.world_size or max(attempt.ranks, default=-1) + 1):
-        if rank not in attempt.ranks:
+def _count_ranks(launch: LaunchRows, directory: Directory, stated: int | None) -> None:
+    if stated and stated > max(launch.ranks, default=0) and stated <= limits.WORLD_SIZE:
+        launch.world_size = stated
+    for rank in range(launch.world_size or max(launch.ranks, default=-1) + 1):
+        if rank not in launch.ranks:
             host = directory.host_of_rank(rank)
-            attempt.ranks[rank] = Process(rank, attempt.host_of_address.get(host or "", host))
-    attempt.ranks = dict(sorted(attempt.ranks.items()))
+            launch.ranks[rank] = Process(rank, launch.host_of_address.get(host or "", host))
+    launch.ranks = dict(sorted(launch.ranks.items()))
 
 
-def _assume_the_envelopes_host(attempt: Attempt, rows: list[Row]) -> None:
+def _assume_the_envelopes_host(launch: LaunchRows, rows: list[Row]) -> None:
     """Where no line names a host and the job fits on one, it ran where its log was collected."""
-    nodes = {output.origin.node for output in attempt.outputs} - {None}
-    if len(nodes) == 1 and not attempt.hosts and len(attempt.ranks) <= _RANKS_ON_A_NODE:
-        attempt.hosts = set(filter(None, nodes))
-        for process in (*attempt.ranks.values(), *(row.process for row in rows)):
-            process.host = min(attempt.hosts)
+    nodes = {output.origin.node for output in launch.outputs} - {None}
+    if len(nodes) == 1 and not launch.hosts and len(launch.ranks) <= _RANKS_ON_A_NODE:
+        launch.hosts = set(filter(None, nodes))
+        for process in (*launch.ranks.values(), *(row.process for row in rows)):
+            process.host = min(launch.hosts)
 
 
 def _note_device(event: Event) -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from gpu_forensics.parsers.evidence.rows import (
-    Attempt,
     Event,
+    LaunchRows,
     Origin,
     ParsedFile,
     Rows,
@@ -41,7 +41,7 @@ class _Part:
         return (min(times), max(times)) if times else None
 
 
-def split_attempts(files: list[ParsedFile]) -> tuple[list[Attempt], Attempt]:
+def split_launches(files: list[ParsedFile]) -> tuple[list[LaunchRows], LaunchRows]:
     """All launches, oldest first, and the one that dumps and the nodes' files are likely about.
 
     A job's files are lined up by their ends, since rotation cuts beginnings.
@@ -49,22 +49,22 @@ def split_attempts(files: list[ParsedFile]) -> tuple[list[Attempt], Attempt]:
     logs = {file.name: file for file in files if any(file.rows.tables())}
     parts = {name: _split_file(file, None) for name, file in logs.items()}
     jobs = find_jobs({name: [part.rows for part in own] for name, own in parts.items()})
-    attempts, main = [], None
+    launches, main = [], None
     for number, job in enumerate(jobs):
         own = {name: parts[name] for name in sorted(job.files)}
         if restarted_at := _unseen_restart([logs[name] for name in own]):
             own = {name: _split_file(logs[name], restarted_at) for name in own}
-        by_age: dict[int, Attempt] = {}
+        by_age: dict[int, LaunchRows] = {}
         for age, part in _ages(own):
             if age not in by_age:
-                by_age[age] = Attempt(job=number, job_id=job.id or job.number)
-            attempt = by_age[age]
-            attempt.extend(part.rows)
-            attempt.restarted |= part.restarted
-        attempts += [by_age[age] for age in sorted(by_age, reverse=True)]
-        main = main if job.is_finished else attempts[-1]
-    attempts = attempts or [Attempt()]
-    return attempts, main or attempts[-1]
+                by_age[age] = LaunchRows(job=number, job_id=job.id or job.number)
+            launch = by_age[age]
+            launch.extend(part.rows)
+            launch.restarted |= part.restarted
+        launches += [by_age[age] for age in sorted(by_age, reverse=True)]
+        main = main if job.is_finished else launches[-1]
+    launches = launches or [LaunchRows()]
+    return launches, main or launches[-1]
 
 
 def _unseen_restart(files: list[ParsedFile]) -> float | None:

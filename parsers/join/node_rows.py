@@ -4,24 +4,24 @@ import re
 from dataclasses import replace
 
 from gpu_forensics.parsers.evidence.node import Device, Gpu, HostInfo, NodeRows, folder_of
-from gpu_forensics.parsers.evidence.rows import Attempt, Process
+from gpu_forensics.parsers.evidence.rows import LaunchRows, Process
 from gpu_forensics.parsers.join.directory import Agreed
 from gpu_forensics.parsers.text.hosts import is_address, names_in_path
 
 _HOST_LIKE = re.compile(r"(?!rank|job|run|slurm|attempt|worker)[a-z][a-z0-9-]*\d")
 
 
-def place_node_rows(node: NodeRows, attempts: list[Attempt], main: Attempt) -> None:
+def place_node_rows(node: NodeRows, launches: list[LaunchRows], main: LaunchRows) -> None:
     nodes = {row.pod: row.hosts[0] for row in node.jobs if row.pod and row.hosts}
     nodes = {d.pod: d.host for d in node.devices if d.pod and d.host} | nodes
-    origins = {output.origin for attempt in attempts for output in attempt.outputs}
+    origins = {output.origin for launch in launches for output in launch.outputs}
     nodes = {o.pod: o.node for o in origins if o.pod and o.node} | nodes
     nodes |= {info.host: info.node for info in node.hosts if info.node}
-    for attempt in attempts:
-        _add_collected_ranks(attempt, node.hosts if attempt is main else [])
-        _move_pods_to_nodes(attempt, nodes)
+    for launch in launches:
+        _add_collected_ranks(launch, node.hosts if launch is main else [])
+        _move_pods_to_nodes(launch, nodes)
     _Hosts(
-        node, [*(a for a in attempts if a.job == main.job and a is not main), main], nodes
+        node, [*(a for a in launches if a.job == main.job and a is not main), main], nodes
     ).assign()
     names = GpuNames(node.devices)
     for device in node.devices:
@@ -29,48 +29,48 @@ def place_node_rows(node: NodeRows, attempts: list[Attempt], main: Attempt) -> N
     for alarm in node.alarms:
         if alarm.gpu:
             alarm.host, alarm.gpu = names.complete(alarm.host, alarm.gpu, alarm.quote.file)
-    for attempt in attempts if node.devices else ():
-        for process in attempt.ranks.values():
+    for launch in launches if node.devices else ():
+        for process in launch.ranks.values():
             # NCCL's index is renumbered in a container, so only a bus id or UUID is trusted.
             if process.gpu.uuid or (process.host and process.gpu.bus_id):
                 _, known = names.complete(process.host, replace(process.gpu, index=None), "")
                 process.gpu = _merged(known, process.gpu)
 
 
-def _add_collected_ranks(attempt: Attempt, infos: list[HostInfo]) -> None:
+def _add_collected_ranks(launch: LaunchRows, infos: list[HostInfo]) -> None:
     for info in infos:
         for pid, rank, gpu in info.processes:
-            process = attempt.ranks.setdefault(rank, Process(rank))
+            process = launch.ranks.setdefault(rank, Process(rank))
             process.host, process.pid = process.host or info.host, process.pid or pid
             process.gpu = _merged(process.gpu, gpu)
-            attempt.hosts.add(process.host)
+            launch.hosts.add(process.host)
 
 
-def _move_pods_to_nodes(attempt: Attempt, nodes: dict[str, str]) -> None:
-    attempt.node_of_pod = moved = {pod: nodes[pod] for pod in attempt.hosts if pod in nodes}
+def _move_pods_to_nodes(launch: LaunchRows, nodes: dict[str, str]) -> None:
+    launch.node_of_pod = moved = {pod: nodes[pod] for pod in launch.hosts if pod in nodes}
     if not moved:
         return
-    rows = (row.process for table in attempt.tables() for row in table)
-    for process in {*attempt.ranks.values(), *rows}:
+    rows = (row.process for table in launch.tables() for row in table)
+    for process in {*launch.ranks.values(), *rows}:
         if process.host in moved and not process.pod:
             process.pod, process.host = process.host, moved[process.host]
-    attempt.hosts = {moved.get(host, host) for host in attempt.hosts}
-    addresses = attempt.host_of_address.items()
-    attempt.host_of_address = moved | {address: moved.get(h, h) for address, h in addresses}
+    launch.hosts = {moved.get(host, host) for host in launch.hosts}
+    addresses = launch.host_of_address.items()
+    launch.host_of_address = moved | {address: moved.get(h, h) for address, h in addresses}
 
 
 class _Hosts:
     """A file that names no host gets one from its folder's host.json, its path, or the job."""
 
-    def __init__(self, node: NodeRows, attempts: list[Attempt], nodes: dict[str, str]) -> None:
+    def __init__(self, node: NodeRows, launches: list[LaunchRows], nodes: dict[str, str]) -> None:
         self._node = node
         self._infos = {info.folder: info for info in node.hosts}
-        self._aliases = {k: v for a in attempts for k, v in a.host_of_address.items()} | nodes
-        self._job_hosts = {host for attempt in attempts for host in attempt.all_hosts}
+        self._aliases = {k: v for a in launches for k, v in a.host_of_address.items()} | nodes
+        self._job_hosts = {host for launch in launches for host in launch.all_hosts}
         named = {row.host for rows in (node.alarms, node.devices, node.checks) for row in rows}
         self._known = {host for host in self._job_hosts | named | nodes.keys() if host}
         # Where logs are named like the folders of the nodes' files, those are the hosts' names.
-        logs = " ".join({row.file.rpartition("/")[2] for row in attempts[-1].outputs[:5000]})
+        logs = " ".join({row.file.rpartition("/")[2] for row in launches[-1].outputs[:5000]})
         folders = {folder_of(d.file) for d in node.devices} | {
             folder_of(a.quote.file) for a in node.alarms
         }
@@ -79,10 +79,10 @@ class _Hosts:
         self._known |= set(filter(_HOST_LIKE.fullmatch, names & set(re.split(r"[ ._]", logs))))
         self._by_case = {host.lower(): host for host in self._job_hosts}
         self._of_file: dict[str, str | None] = {}
-        self._only = next(iter(self._job_hosts)) if self._is_one_node(attempts) else None
+        self._only = next(iter(self._job_hosts)) if self._is_one_node(launches) else None
 
-    def _is_one_node(self, attempts: list[Attempt]) -> bool:
-        ranks = attempts[-1].ranks.values()
+    def _is_one_node(self, launches: list[LaunchRows]) -> bool:
+        ranks = launches[-1].ranks.values()
         return len(self._job_hosts) == 1 and (len(ranks) <= 8 or all(p.host for p in ranks))
 
     def assign(self) -> None:

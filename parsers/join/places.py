@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from gpu_forensics.parsers.evidence.rows import Attempt, Origin, ParsedFile, Row
+from gpu_forensics.parsers.evidence.rows import LaunchRows, Origin, ParsedFile, Row
 from gpu_forensics.parsers.join.pods import Pods
 from gpu_forensics.parsers.text.hosts import is_loopback
 
@@ -39,13 +39,13 @@ class Claim(NamedTuple):
 
 
 class Places:
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, launch: LaunchRows) -> None:
         self._claims: dict[tuple[str, Origin], Claim] = {}
         self._files: dict[str, Claim] = {}
-        self._labelled = _files_with(attempt, "label")
-        self._tasked = _files_with(attempt, "task")
-        self._torn = _torn_hosts(attempt)
-        self.pods = Pods(attempt, self._torn, bool(self._labelled))
+        self._labelled = _files_with(launch, "label")
+        self._tasked = _files_with(launch, "task")
+        self._torn = _torn_hosts(launch)
+        self.pods = Pods(launch, self._torn, bool(self._labelled))
 
     def claim(self, file: str, origin: Origin) -> Claim:
         claim = self._claims.get((file, origin))
@@ -90,13 +90,13 @@ def _named_by(file: str) -> Claim:
     return Claim(Place(_STREAM.sub("", file)), rank=int(ranks[-1]) if ranks else None)
 
 
-def _files_with(attempt: Attempt, kind: str) -> set[str]:
+def _files_with(launch: LaunchRows, kind: str) -> set[str]:
     """Files where such prefixes are a launcher's, and not text that happens to look like one."""
-    if all(getattr(output.origin, kind) is None for output in attempt.outputs):
+    if all(getattr(output.origin, kind) is None for output in launch.outputs):
         return set()
     lines: Counter[str] = Counter()
     by_prefix: Counter[tuple[str, object]] = Counter()
-    for output in attempt.outputs:
+    for output in launch.outputs:
         lines[output.file] += output.lines
         if (prefix := getattr(output.origin, kind)) is not None:
             by_prefix[output.file, prefix] += output.lines
@@ -105,7 +105,7 @@ def _files_with(attempt: Attempt, kind: str) -> set[str]:
     for (file, prefix), count in by_prefix.items():
         if isinstance(prefix, int):
             numbers[file].append(prefix)
-        if count > 1 or kind == "task" or prefix in attempt.hosts:
+        if count > 1 or kind == "task" or prefix in launch.hosts:
             prefixed[file] += count
     files = {file for file in prefixed if prefixed[file] >= _MIN_LABELLED_SHARE * lines[file]}
     return {file for file in files if kind != "task" or _are_tasks(numbers[file], prefixed[file])}
@@ -119,15 +119,15 @@ def _are_tasks(numbers: list[int], lines: int) -> bool:
     return distinct <= _FEW_TASKS or lines >= 1.5 * distinct
 
 
-def _torn_hosts(attempt: Attempt) -> dict[str | None, str | None]:
+def _torn_hosts(launch: LaunchRows) -> dict[str | None, str | None]:
     """Names that lost their start, or gained another line's end, and what they stand for."""
     lines: Counter[str] = Counter()
-    for output in attempt.outputs:
+    for output in launch.outputs:
         if output.origin.host:
             lines[output.origin.host] += output.lines
     common = {host for host, count in lines.items() if count >= 4}
     endings = {host[cut:] for host in common for cut in range(1, len(host))}
-    seen = lines.keys() | {event.origin.host for event in attempt.events if event.origin.host}
+    seen = lines.keys() | {event.origin.host for event in launch.events if event.origin.host}
     torn: dict[str | None, str | None] = {}
     for host in seen - common:
         if lines[host] < 4:
@@ -137,10 +137,10 @@ def _torn_hosts(attempt: Attempt) -> dict[str | None, str | None]:
     return torn
 
 
-def empty_logs(attempt: Attempt, files: list[ParsedFile]) -> dict[str, str]:
+def empty_logs(launch: LaunchRows, files: list[ParsedFile]) -> dict[str, str]:
     """Where logs are named for their hosts, an empty one names a host that wrote nothing."""
     empty = [file.name for file in files if file.format == "empty"]
-    named = {(row.file, row.process.host) for row in attempt.events} if empty else set()
+    named = {(row.file, row.process.host) for row in launch.events} if empty else set()
     patterns = {file.partition(host)[::2] for file, host in named if host and host in file}
     found = {
         name[len(before) : len(name) - len(after)]: name
@@ -151,5 +151,5 @@ def empty_logs(attempt: Attempt, files: list[ParsedFile]) -> dict[str, str]:
     return {
         host: name
         for host, name in found.items()
-        if host not in attempt.hosts and re.fullmatch(r"[\w-]*\d[\w-]*", host)
+        if host not in launch.hosts and re.fullmatch(r"[\w-]*\d[\w-]*", host)
     }

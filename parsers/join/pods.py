@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from gpu_forensics.parsers.evidence.rows import Attempt
+from gpu_forensics.parsers.evidence.rows import LaunchRows
 from gpu_forensics.parsers.text.hosts import is_loopback, short_host
 
 _LAUNCHER = re.compile(r"-launcher(?:-|$)")  # as the MPI operator names it
@@ -11,12 +11,12 @@ _LAUNCHER = re.compile(r"-launcher(?:-|$)")  # as the MPI operator names it
 
 class Pods:
     def __init__(
-        self, attempt: Attempt, torn: dict[str | None, str | None], has_labels: bool
+        self, launch: LaunchRows, torn: dict[str | None, str | None], has_labels: bool
     ) -> None:
         self.relays: set[str] = set()  # pods and nodes that may pass on the lines of other hosts
         hosts: defaultdict[str, set[str]] = defaultdict(set)
         pods = set()
-        for origin in (output.origin for output in attempt.outputs):
+        for origin in (output.origin for output in launch.outputs):
             pods.add(origin.pod)
             if carrier := origin.carrier:
                 host = None if origin.label else torn.get(origin.host, origin.host)
@@ -29,7 +29,7 @@ class Pods:
             host: pod for pod in sorted(hosts.keys() & pods - self.relays) for host in hosts[pod]
         }
         if len(hosts) == 1:  # a lone one parts no lines from others, so any other name is better
-            named = {short_host(e.fields["host"]) for e in attempt.events if "host" in e.fields}
+            named = {short_host(e.fields["host"]) for e in launch.events if "host" in e.fields}
             others = {host for host in named if not is_loopback(host)} - hosts.keys()
             if has_labels or others or not pods & hosts.keys():
                 self.relays |= hosts.keys()

@@ -3,13 +3,13 @@
 from collections import Counter
 from statistics import median_high
 
-from gpu_forensics.parsers.evidence.rows import Attempt
+from gpu_forensics.parsers.evidence.rows import LaunchRows
 from gpu_forensics.parsers.evidence.traces import Profile
 
 _OTHER_RUN_SECONDS = 3600  # between two ranks' starts of the same step
 
 
-def current_profiles(attempt: Attempt, profiles: list[Profile]) -> list[Profile]:
+def current_profiles(launch: LaunchRows, profiles: list[Profile]) -> list[Profile]:
     """A rank may have several, of different steps. Where steps repeat, the newest trace counts."""
     newest_first = sorted(profiles, key=lambda each: (each.is_whole, each.began), reverse=True)
     size = next((each.world_size for each in newest_first if each.world_size), None)
@@ -29,7 +29,7 @@ def current_profiles(attempt: Attempt, profiles: list[Profile]) -> list[Profile]
         if not each.world_size or abs(each.began - usual[each.steps[0]]) < _OTHER_RUN_SECONDS
     ]
     if others := sorted({each.quote.file for each in set(profiles) - set(kept)}):
-        attempt.notes.append(
+        launch.notes.append(
             f"{len(others)} profiler trace(s) are from another run or repeat a newer one's steps, "
             f"and were left out, such as {others[0]}."
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpu_forensics.parsers.evidence.bounds import Bounds
 from gpu_forensics.parsers.evidence.node import JobRecord
-from gpu_forensics.parsers.evidence.rows import Attempt
+from gpu_forensics.parsers.evidence.rows import LaunchRows
 from gpu_forensics.parsers.text.clock import in_year_of, is_yearless
 
 WIDEST_ZONE = 14 * 3600
@@ -40,9 +40,9 @@ def began_together(first: JobRecord, second: JobRecord) -> bool:
     return gap <= _DISPATCH_SECONDS
 
 
-def on_clock_of(attempt: Attempt, runs: list[JobRecord]) -> list[JobRecord]:
+def on_clock_of(launch: LaunchRows, runs: list[JobRecord]) -> list[JobRecord]:
     """Copies of the runs, in the year of the last one's log, and in the zone that fits it."""
-    times = [row.time for row in (*attempt.events, *attempt.progress) if row.time]
+    times = [row.time for row in (*launch.events, *launch.progress) if row.time]
     runs = [replace(run) for run in runs]
     if not times or is_yearless(last := max(times)):
         return runs
@@ -51,7 +51,7 @@ def on_clock_of(attempt: Attempt, runs: list[JobRecord]) -> list[JobRecord]:
     if has_no_zone(runs[-1]) and (offset := _fitting_offset(runs[-1], min(times), last)):
         for run in filter(has_no_zone, runs):
             _shift(run, offset)
-        attempt.notes.append(
+        launch.notes.append(
             f"The scheduler's record fits the log only if the job's clock is {offset / 3600:+g} h "
             "from UTC. That was assumed; set --timezone to be sure."
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from gpu_forensics.parsers.evidence.node import JobRecord
-from gpu_forensics.parsers.evidence.rows import Attempt
+from gpu_forensics.parsers.evidence.rows import LaunchRows
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.parsers.join.record_clocks import (
     WIDEST_ZONE,
@@ -21,8 +21,8 @@ _BATCH_TASK = re.compile(r"(\d{3,})[.\[-](\d+)\b")  # train.o123.4, 123[4].pbs01
 
 
 def attach_records(
-    attempts: list[Attempt], main: Attempt, records: list[JobRecord], wanted: str | None
-) -> list[Attempt]:
+    all_launches: list[LaunchRows], main: LaunchRows, records: list[JobRecord], wanted: str | None
+) -> list[LaunchRows]:
     """Each run that the scheduler recorded is a launch, since a requeue overwrites the log."""
     jobs: defaultdict[str, list[JobRecord]] = defaultdict(list)
     for record in records:
@@ -40,46 +40,46 @@ def attach_records(
             f"The scheduler's records hold {len(jobs)} jobs. This is the last, {chosen}; name "
             "another with --job."
         )
-    joined: list[Attempt] = []
-    for job, launches in groupby(attempts, lambda attempt: attempt.job):
+    joined: list[LaunchRows] = []
+    for job, launches in groupby(all_launches, lambda launch: launch.job):
         own = list(launches)
         name = chosen if job == main.job else own[-1].job_id
         joined += _with_runs(own, jobs[name]) if name and name in jobs else own
     return joined
 
 
-def _with_runs(attempts: list[Attempt], records: list[JobRecord]) -> list[Attempt]:
-    last = attempts[-1]
+def _with_runs(launches: list[LaunchRows], records: list[JobRecord]) -> list[LaunchRows]:
+    last = launches[-1]
     if records[0].pod:
         last.records = distinct_runs(records)
-        return attempts
+        return launches
     last.is_queued_again = len(records) > 1 and records[-1].state == "PENDING"
     runs = distinct_runs(records)
     if runs[-1].scheduler != "slurm":
         runs = on_clock_of(last, runs)
     if last.outputs and len(runs) > 1 and _is_after(runs[-1], last):  # the log is of an earlier run
-        attempts = [*attempts, Attempt(job=last.job, job_id=last.job_id)]
-    unlogged = [Attempt(job=last.job, job_id=last.job_id) for _ in runs[len(attempts) :]]
-    attempts = [*unlogged, *attempts]
+        launches = [*launches, LaunchRows(job=last.job, job_id=last.job_id)]
+    unlogged = [LaunchRows(job=last.job, job_id=last.job_id) for _ in runs[len(launches) :]]
+    launches = [*unlogged, *launches]
     # Several launches in one allocation all belong to its one record, but only the last ended it.
-    for attempt, record in zip(reversed(attempts), reversed(runs), strict=False):
-        attempt.records = [record]
-        attempt.restarted |= record is not runs[0]
-    return attempts
+    for launch, record in zip(reversed(launches), reversed(runs), strict=False):
+        launch.records = [record]
+        launch.restarted |= record is not runs[0]
+    return launches
 
 
-def _is_after(run: JobRecord, attempt: Attempt) -> bool:
-    requeues = [event for event in attempt.events if event.signature.marks == "restart"]
+def _is_after(run: JobRecord, launch: LaunchRows) -> bool:
+    requeues = [event for event in launch.events if event.signature.marks == "restart"]
     return any(event.time and run.start and event.time < run.start for event in requeues)
 
 
-def _choose(attempt: Attempt, jobs: dict[str, list[JobRecord]]) -> str | None:
-    if not attempt.outputs:
+def _choose(launch: LaunchRows, jobs: dict[str, list[JobRecord]]) -> str | None:
+    if not launch.outputs:
         return next(reversed(jobs), None)
     # An array task's log gives its raw id, which for the last task is the whole array's.
-    named = [attempt.job_id or ""]
-    named += (event.fields["job"] for event in attempt.events if "job" in event.fields)
-    files = {row.file for row in attempt.outputs}
+    named = [launch.job_id or ""]
+    named += (event.fields["job"] for event in launch.events if "job" in event.fields)
+    files = {row.file for row in launch.outputs}
     for file in sorted(files):
         named += ("_".join(task) for task in _BATCH_TASK.findall(file))
         named += re.findall(r"\d+_\d+", file) + re.findall(r"\d{3,}", file)
@@ -89,17 +89,17 @@ def _choose(attempt: Attempt, jobs: dict[str, list[JobRecord]]) -> str | None:
         for job in reversed(jobs)
         if any(row.quote.file in files for row in jobs[job] if row.scheduler == "lsf")
     )
-    named += (row.job_id for rows in jobs.values() for row in rows if row.pod in attempt.hosts)
+    named += (row.job_id for rows in jobs.values() for row in rows if row.pod in launch.hosts)
     if found := next((name for name in named if name in jobs), None):
         return found
-    fitting = [name for name, rows in jobs.items() if any(_could_be(attempt, row) for row in rows)]
+    fitting = [name for name, rows in jobs.items() if any(_could_be(launch, row) for row in rows)]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _could_be(attempt: Attempt, record: JobRecord) -> bool:
-    if record.hosts and attempt.hosts and not record.pod and not attempt.hosts & set(record.hosts):
+def _could_be(launch: LaunchRows, record: JobRecord) -> bool:
+    if record.hosts and launch.hosts and not record.pod and not launch.hosts & set(record.hosts):
         return False
-    rows = attempt.progress or attempt.events
+    rows = launch.progress or launch.events
     time = next((row.time for row in reversed(rows) if row.time), None)
     if time is None or record.start is None or time < 1e8:
         return True

@@ -4,7 +4,7 @@ from itertools import pairwise
 from statistics import median
 
 from gpu_forensics.parsers.evidence.node import Gpu
-from gpu_forensics.parsers.evidence.rows import Attempt, Process
+from gpu_forensics.parsers.evidence.rows import LaunchRows, Process
 from gpu_forensics.parsers.evidence.traces import Outlier, Stack, Trace, TraceRows
 from gpu_forensics.parsers.io import limits
 from gpu_forensics.parsers.join.collectives import DEFAULT_GROUP
@@ -16,34 +16,36 @@ _STALE_SECONDS = 3600  # behind its peers; a rank that hangs is behind by one st
 _OTHER_RUN_SECONDS = 15 * 3600  # before the log's start, which no time zone explains
 
 
-def writer_of(rows: TraceRows, attempts: list[Attempt], main: Attempt) -> Attempt:
+def writer_of(rows: TraceRows, launches: list[LaunchRows], main: LaunchRows) -> LaunchRows:
     """`main`, unless the dumps are from another day than its log and may be another job's."""
     written = max((trace.last_time or 0 for trace in rows.traces), default=0)
 
-    def is_possible(attempt: Attempt) -> bool:
-        times = [row.time for row in attempt.progress if row.time and not is_yearless(row.time)]
+    def is_possible(launch: LaunchRows) -> bool:
+        times = [row.time for row in launch.progress if row.time and not is_yearless(row.time)]
         slack = _OTHER_RUN_SECONDS
         return not (times and written) or min(times) - slack < written < max(times) + slack
 
-    last_launches = {attempt.job: attempt for attempt in attempts}.values()
+    last_launches = {launch.job: launch for launch in launches}.values()
     return next(filter(is_possible, [main, *reversed(last_launches)]), main)
 
 
-def attach_traces(attempts: list[Attempt], main: Attempt, rows: TraceRows) -> list[Attempt]:
+def attach_traces(
+    launches: list[LaunchRows], main: LaunchRows, rows: TraceRows
+) -> list[LaunchRows]:
     """A restart leaves a second probe file for each rank, so it is a launch if no log shows it."""
     generations = _generations(rows.traces)
     older = {id(trace) for generation in generations[:-1] for trace in generation}
     rows.traces = [trace for trace in rows.traces if id(trace) not in older]
     _attach(main, rows)
-    own = [attempt for attempt in attempts[: attempts.index(main) + 1] if attempt.job == main.job]
+    own = [launch for launch in launches[: launches.index(main) + 1] if launch.job == main.job]
     for later, earlier in pairwise(generations[::-1]):
         successor = own.pop()
         if not own:
-            own = [Attempt(job=main.job, job_id=main.job_id)]
-            attempts.insert(attempts.index(successor), own[0])
+            own = [LaunchRows(job=main.job, job_id=main.job_id)]
+            launches.insert(launches.index(successor), own[0])
             successor.restarted = _followed_at_once(earlier, later)
         _attach(own[-1], TraceRows(earlier, reports=[earlier[0].quote]))
-    return attempts
+    return launches
 
 
 def _generations(traces: list[Trace]) -> list[list[Trace]]:
@@ -67,31 +69,31 @@ def _followed_at_once(earlier: list[Trace], later: list[Trace]) -> bool:
     return min(_began(t) or t.last_time or 0 for t in later) - end < _RESTART_SECONDS
 
 
-def _attach(attempt: Attempt, rows: TraceRows) -> None:
-    attempt.traces = rows
-    rows.traces = _current(attempt, [t for t in rows.traces if (t.rank or 0) < limits.WORLD_SIZE])
+def _attach(launch: LaunchRows, rows: TraceRows) -> None:
+    launch.traces = rows
+    rows.traces = _current(launch, [t for t in rows.traces if (t.rank or 0) < limits.WORLD_SIZE])
     for rank, host, gpu in rows.placements:
-        _place(attempt, rank, host, gpu)
+        _place(launch, rank, host, gpu)
     for trace in rows.traces:
         if trace.rank is not None:
-            process = _place(attempt, trace.rank, trace.host, trace.gpu)
+            process = _place(launch, trace.rank, trace.host, trace.gpu)
             process.pid = process.pid or trace.pid
             process.local_rank = (
                 trace.local_rank if process.local_rank is None else process.local_rank
             )
-    _place_profiles(attempt, rows)
-    _place_reports(attempt, rows)
+    _place_profiles(launch, rows)
+    _place_reports(launch, rows)
     sizes = [trace.world_size for trace in rows.traces if trace.world_size]
-    if sizes and max(attempt.ranks, default=0) < max(sizes) <= limits.WORLD_SIZE:
-        attempt.world_size = max(sizes)
+    if sizes and max(launch.ranks, default=0) < max(sizes) <= limits.WORLD_SIZE:
+        launch.world_size = max(sizes)
     if rows.traces:
-        count = max(attempt.world_size or 0, max(attempt.ranks, default=-1) + 1)
-        attempt.ranks = {rank: attempt.ranks.get(rank) or Process(rank) for rank in range(count)}
-        _add_collectives(attempt, rows.traces)
-    attempt.ranks = dict(sorted(attempt.ranks.items()))
+        count = max(launch.world_size or 0, max(launch.ranks, default=-1) + 1)
+        launch.ranks = {rank: launch.ranks.get(rank) or Process(rank) for rank in range(count)}
+        _add_collectives(launch, rows.traces)
+    launch.ranks = dict(sorted(launch.ranks.items()))
 
 
-def _current(attempt: Attempt, traces: list[Trace]) -> list[Trace]:
+def _current(launch: LaunchRows, traces: list[Trace]) -> list[Trace]:
     """A dump from an earlier run looks valid, and its name is reused."""
     newest = {
         trace.rank: trace
@@ -100,7 +102,7 @@ def _current(attempt: Attempt, traces: list[Trace]) -> list[Trace]:
     times = [trace.last_time for trace in newest.values() if trace.last_time]
     logged = [
         row.time
-        for row in (*attempt.events, *attempt.progress)
+        for row in (*launch.events, *launch.progress)
         if row.time and not is_yearless(row.time)
     ]
     oldest = max(
@@ -109,49 +111,49 @@ def _current(attempt: Attempt, traces: list[Trace]) -> list[Trace]:
     if stale := [
         trace for trace in newest.values() if trace.last_time and trace.last_time < oldest
     ]:
-        attempt.notes.append(
+        launch.notes.append(
             f"{len(stale)} dump(s) are from an earlier run and were left out, such as "
             f"{stale[0].quote.file}."
         )
     return [trace for trace in newest.values() if not trace.last_time or trace.last_time >= oldest]
 
 
-def _place(attempt: Attempt, rank: int, host: str | None, gpu: Gpu) -> Process:
-    process = attempt.ranks.setdefault(rank, Process(rank))
-    process.host = process.host or attempt.host_of_address.get(host or "", host)
+def _place(launch: LaunchRows, rank: int, host: str | None, gpu: Gpu) -> Process:
+    process = launch.ranks.setdefault(rank, Process(rank))
+    process.host = process.host or launch.host_of_address.get(host or "", host)
     if not process.gpu.uuid and (gpu.uuid or process.gpu == Gpu()):
         process.gpu = gpu
-    attempt.hosts.update(filter(None, [process.host]))
+    launch.hosts.update(filter(None, [process.host]))
     return process
 
 
-def _place_profiles(attempt: Attempt, rows: TraceRows) -> None:
-    rows.profiles = current_profiles(attempt, rows.profiles)
+def _place_profiles(launch: LaunchRows, rows: TraceRows) -> None:
+    rows.profiles = current_profiles(launch, rows.profiles)
     gpus = gpu_indices(rows.profiles)
     for profile in rows.profiles:
         if profile.rank is not None:
-            _place(attempt, profile.rank, profile.host, Gpu(gpus.get(profile.rank)))
+            _place(launch, profile.rank, profile.host, Gpu(gpus.get(profile.rank)))
     size = max((profile.world_size or 0 for profile in rows.profiles), default=0)
-    if max(attempt.ranks, default=0) < size <= limits.WORLD_SIZE:
-        attempt.world_size = size
+    if max(launch.ranks, default=0) < size <= limits.WORLD_SIZE:
+        launch.world_size = size
     if 0 < (traced := len({profile.rank for profile in rows.profiles})) < size:
-        attempt.notes.append(
+        launch.notes.append(
             f"Profiler traces cover {traced} of {size} ranks, so the others' pace is not known."
         )
 
 
-def _place_reports(attempt: Attempt, rows: TraceRows) -> None:
+def _place_reports(launch: LaunchRows, rows: TraceRows) -> None:
     for outlier in rows.outliers:
-        outlier.host = attempt.host_of_address.get(outlier.host or "", outlier.host)
+        outlier.host = launch.host_of_address.get(outlier.host or "", outlier.host)
         if (
             outlier.is_world
             and outlier.comm_rank is not None
             and outlier.comm_rank < limits.WORLD_SIZE
         ):
-            process = _place(attempt, outlier.comm_rank, outlier.host, Gpu(outlier.gpu))
+            process = _place(launch, outlier.comm_rank, outlier.host, Gpu(outlier.gpu))
             process.pid, outlier.rank = process.pid or outlier.pid, outlier.comm_rank
     by_pid: dict[int | None, list[Process]] = {}
-    for process in attempt.ranks.values():
+    for process in launch.ranks.values():
         by_pid.setdefault(process.pid, []).append(process)
     named: list[Outlier | Stack] = [*rows.outliers, *rows.stacks]
     for row in named:
@@ -164,23 +166,23 @@ def _place_reports(attempt: Attempt, rows: TraceRows) -> None:
             row.rank = owners[0].rank
     for stack in rows.stacks:
         if stack.rank is not None and stack.rank < limits.WORLD_SIZE:
-            _place(attempt, stack.rank, stack.host, Gpu())
+            _place(launch, stack.rank, stack.host, Gpu())
 
 
-def _add_collectives(attempt: Attempt, traces: list[Trace]) -> None:
+def _add_collectives(launch: LaunchRows, traces: list[Trace]) -> None:
     # A rank's own record knows groups and operations better than its log does.
     traced = {trace.rank for trace in traces if trace.tail or trace.unreached}
     known = {(row.rank, row.group, row.seq): row for trace in traces for row in trace.tail}
-    from_logs = attempt.collectives
-    attempt.collectives = [row for trace in traces for row in trace.tail]
+    from_logs = launch.collectives
+    launch.collectives = [row for trace in traces for row in trace.tail]
     for row in from_logs:
         if same := known.get((row.rank, row.group, row.seq)):
             same.quote = row.quote if row.done is False else same.quote
         elif row.rank not in traced:
             row.size = None  # sources count sizes in different ways
-            attempt.collectives.append(row)
+            launch.collectives.append(row)
     for trace in traces:
         for name, members in trace.groups.items():
-            if name not in attempt.groups:
-                attempt.groups[name] = set(members)
-    attempt.groups[DEFAULT_GROUP] = set(attempt.ranks)
+            if name not in launch.groups:
+                launch.groups[name] = set(members)
+    launch.groups[DEFAULT_GROUP] = set(launch.ranks)

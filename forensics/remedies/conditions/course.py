@@ -31,15 +31,15 @@ def waited_for_data(situation: Situation) -> Facts | None:
 def first_collective_everywhere(situation: Situation) -> Facts | None:
     """No rank is known to have stayed away from it."""
     launch, best = situation.launch, situation.best
-    is_first = 0 < max((row.seq for row in launch.attempt.collectives), default=0) <= _FIRST_FEW
+    is_first = 0 < max((row.seq for row in launch.rows.collectives), default=0) <= _FIRST_FEW
     is_early = situation.phase == "first_collective" and is_first
     return _holds(is_early and (best.fault == "hang_in_transfer" or best.blame == "unclear"))
 
 
 def first_collective_on_one_host(situation: Situation) -> Facts | None:
-    attempt = situation.launch.attempt
-    placed = sum(bool(process.host) for process in attempt.ranks.values())
-    is_alone = len(attempt.all_hosts) == 1 and placed >= situation.launch.timeline.size
+    rows = situation.launch.rows
+    placed = sum(bool(process.host) for process in rows.ranks.values())
+    is_alone = len(rows.all_hosts) == 1 and placed >= situation.launch.timeline.size
     return first_collective_everywhere(situation) if is_alone else None
 
 
@@ -59,7 +59,7 @@ def soon_after_a_resume(situation: Situation) -> Facts | None:
 
 def before_any_step(situation: Situation) -> Facts | None:
     last = situation.launch.timeline.course.last
-    return _holds(situation.launch.attempt.outputs and (last is None or last.step == 0))
+    return _holds(situation.launch.rows.outputs and (last is None or last.step == 0))
 
 
 def at_the_last_batch(situation: Situation) -> Facts | None:
@@ -107,7 +107,7 @@ def no_death_is_reported(situation: Situation) -> Facts | None:
 
 
 def with_no_failure(situation: Situation) -> Facts | None:
-    return _holds(situation.launch.attempt.outputs and not situation.launch.has_failed)
+    return _holds(situation.launch.rows.outputs and not situation.launch.has_failed)
 
 
 def still_runs(situation: Situation) -> Facts | None:

@@ -113,11 +113,11 @@ def held_by_another(situation: Situation) -> Facts | None:
 
 def shared_by_ranks(situation: Situation) -> Facts | None:
     """Another rank is among its GPU's processes, or several have crowded onto GPU 0."""
-    message, attempt = _message(situation), situation.launch.attempt
+    message, rows = _message(situation), situation.launch.rows
     row = situation.errors[0].row if situation.errors else None
     if row is None or not message.is_crowded:
         return None
-    pids = {p.pid for p in attempt.ranks.values() if p.host == row.process.host}
+    pids = {p.pid for p in rows.ranks.values() if p.host == row.process.host}
     holders = {pid for pid, size in message.others.items() if size > _CONTEXT}
     strayed = message.device == 0 and bool(row.process.local_rank) and len(holders) > 1
     return message.facts if holders & (pids - {row.process.pid}) or strayed else None

@@ -18,14 +18,14 @@ def no_one_named(situation: Situation) -> Facts | None:
 
 def some_hosts(situation: Situation) -> Facts | None:
     """It struck the accused's host, and the first host was heard from and spared."""
-    attempt, culprit = situation.launch.attempt, situation.culprit
+    rows, culprit = situation.launch.rows, situation.culprit
     if culprit is None:
         return None
     struck = [
         t.process for t in situation.launch.timeline.troubles if t.fault == situation.best.fault
     ]
     hosts = sorted({process.host for process in (culprit, *struck) if process.host})
-    first = attempt.ranks.get(0)
+    first = rows.ranks.get(0)
     if hosts and first and first.host:
         return None if first.host in hosts else {"hosts": fold_hosts(hosts)}
     is_on_a_later_node = (culprit.rank or 0) > (culprit.local_rank or 0) >= 0

@@ -62,13 +62,13 @@ def gpu_map(judged: Judged, verdict: Verdict) -> GpuMap | None:
     scores = _scores(judged, verdict)
     rows: defaultdict[str | None, list[Process]] = defaultdict(list)
     # Beside ranks, a GPU with no rank is most likely one of theirs that could not be joined.
-    taken = {process.host for process in launch.attempt.ranks.values()}
+    taken = {process.host for process in launch.rows.ranks.values()}
     unranked = [
         p
         for p in launch.node.gpu_candidates
         if p in scores or not (None in taken or p.host in taken or (taken and not p.host))
     ]
-    for process in (*launch.attempt.ranks.values(), *unranked):
+    for process in (*launch.rows.ranks.values(), *unranked):
         rows[process.host].append(process)
     for name in sorted(
         {*verdict.job.hosts, *(s.host for s in verdict.suspects if s.host)} - rows.keys()
@@ -134,7 +134,7 @@ def _gravity(cell: Cell) -> tuple[int, float]:
 
 def _scores(judged: Judged, verdict: Verdict) -> dict[Process | str | None, tuple[str, float]]:
     """By process, or by name for a whole host."""
-    ranks, best = judged.launch.attempt.ranks, judged.best
+    ranks, best = judged.launch.rows.ranks, judged.best
     scores: dict[Process | str | None, tuple[str, float]] = {}
     for suspect in verdict.suspects:
         if suspect.rank is not None and suspect.rank in ranks:

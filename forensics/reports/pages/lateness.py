@@ -33,7 +33,7 @@ class Lateness:
 
 
 def lateness(judged: Judged) -> Lateness | None:
-    pace = judged.launch.pace or find_pace(judged.launch.attempt.traces)
+    pace = judged.launch.pace or find_pace(judged.launch.rows.traces)
     if pace is None or min(pace.excess.shape) < 2 or not np.isfinite(pace.excess).any():
         return None
     suspects = {process.rank for process in judged.best.suspects}

@@ -48,7 +48,7 @@ def charts(judged: Judged, evidence: Evidence) -> list[Chart]:
     if not judged.best.suspects or judged.best.blame in ("job", "nobody"):
         return []
     suspect, window = judged.best.locus.placed(judged.launch)[0], judged.launch.node.window
-    hosts = judged.launch.attempt.all_hosts
+    hosts = judged.launch.rows.all_hosts
     gpus = [
         g
         for g in gather_tracks(evidence.node.series)

@@ -19,9 +19,9 @@ from gpu_forensics.training.examples import evidence_from
 def snapshot(evidence):
     processes = [
         [*attempt.ranks.values(), *(event.process for event in attempt.events)]
-        for attempt in evidence.attempts
+        for attempt in evidence.launches
     ]
-    return repr((processes, [a.notes for a in evidence.attempts], evidence.node.alarms))
+    return repr((processes, [a.notes for a in evidence.launches], evidence.node.alarms))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,15 +1,13 @@
 """Reading many files, or the stretches of a large one, on all cores."""
 
 import itertools
-import multiprocessing
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO
 
 from gpu_forensics.parsers.evidence.rows import Event, ParsedFile, Remark
 from gpu_forensics.parsers.formats.linux.kernel import KernelLog
@@ -18,8 +16,10 @@ from gpu_forensics.parsers.formats.parsing import note_formats, parse
 from gpu_forensics.parsers.formats.sniffing import sniff
 from gpu_forensics.parsers.formats.vocabulary import Vocabulary
 from gpu_forensics.parsers.io import limits
-from gpu_forensics.parsers.io.errors import RefusedError
+from gpu_forensics.parsers.io.children import StoppedError, report_progress
+from gpu_forensics.parsers.io.errors import InputError, RefusedError
 from gpu_forensics.parsers.io.garbage import collector_paused
+from gpu_forensics.parsers.io.pool import Pool
 from gpu_forensics.parsers.io.sources import Source
 from gpu_forensics.parsers.io.unpack import HEAD_BYTES, Stream, is_packed, unpack
 from gpu_forensics.parsers.text.blocks import read_blocks
@@ -28,6 +28,7 @@ OnProgress = Callable[[int, int], None]  # bytes read, and bytes in all
 
 STRETCH_BYTES = 32 << 20  # less than this is not worth another core
 _FILE_COST = 100_000  # opening and closing a file takes as long as reading this many bytes
+_OWN_DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/")  # another process has other ones
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +47,12 @@ class _Reader:
         self._vocabulary = vocabulary
         self._on_bytes = on_bytes
 
+    def compile_signatures(self) -> None:
+        assert self._vocabulary.signatures.job
+
     def read_batch(self, tasks: list[_Task]) -> list[list[ParsedFile]]:
-        return [self._read(task) for task in tasks]
+        with collector_paused():
+            return [self._read(task) for task in tasks]
 
     def _read(self, task: _Task) -> list[ParsedFile]:
         source = task.source
@@ -140,6 +145,8 @@ def _read_here(
 
 def _split(source: Source, workers: int, vocabulary: Vocabulary) -> list[_Task]:
     """A large plain log as stretches that end at line ends."""
+    if str(source.path).startswith(_OWN_DESCRIPTORS):
+        return [_Task(source, stays_here=True)]
     parts = min(workers, source.size // STRETCH_BYTES)
     if parts < 2 or source.path is None or source.problem:
         return [_Task(source)]
@@ -161,53 +168,26 @@ def _split(source: Source, workers: int, vocabulary: Vocabulary) -> list[_Task]:
     return [_Task(source, stretch) for stretch in itertools.pairwise(ordered)]
 
 
-_forked_reader: _Reader  # set in each forked worker
-
-
-def _adopt(reader: _Reader) -> None:
-    global _forked_reader
-    _forked_reader = reader
-
-
-def _read_batch_in_fork(tasks: list[_Task]) -> list[list[ParsedFile]]:
-    return _forked_reader.read_batch(tasks)
-
-
 def _read_in_pool(
     tasks: list[_Task], vocabulary: Vocabulary, workers: int, report: Callable[[int], None]
 ) -> list[list[ParsedFile]]:
-    done: Any = multiprocessing.RawValue("q", 0)  # a lost update only makes the bar lag
-
-    def on_bytes(size: int) -> None:
-        done.value += size
-
-    reader = _Reader(vocabulary, on_bytes)
-    assert vocabulary.signatures.job  # built once, before the workers start
-    pool: futures.Executor
-    # Spawning would re-run the caller's script, and forking is safe only without threads.
-    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    if sys.platform == "linux" and alone:
-        context = multiprocessing.get_context("fork")
-        pool = futures.ProcessPoolExecutor(workers, context, _adopt, (reader,))
-        work = _read_batch_in_fork
-    else:
-        pool, work = futures.ThreadPoolExecutor(workers), reader.read_batch
-    with pool:
-        pending = [
-            pool.submit(work, batch)
-            for batch in _batches([task for task in tasks if not task.stays_here])
-        ]
-
-        def on_own_bytes(size: int) -> None:
-            on_bytes(size)
-            report(done.value)
-
-        here = _Reader(vocabulary, on_own_bytes)
-        own = iter(here.read_batch([task for task in tasks if task.stays_here]))
+    batches = list(_batches([task for task in tasks if not task.stays_here]))
+    own_tasks = [task for task in tasks if task.stays_here]
+    if not batches:
+        return _read_here(own_tasks, vocabulary, report)
+    reader = _Reader(vocabulary, report_progress)
+    with Pool(reader.read_batch, min(workers, len(batches)), reader.compile_signatures) as pool:
+        pending = [pool.submit(batch) for batch in batches]
+        own = iter(_read_here(own_tasks, vocabulary, lambda done: report(done + pool.progress)))
+        own_bytes = sum(task.size for task in own_tasks)
         while futures.wait(pending, timeout=0.2).not_done:
-            report(done.value)
-        sent = (parsed for future in pending for parsed in future.result())
-        return [next(own if task.stays_here else sent) for task in tasks]
+            report(own_bytes + pool.progress)
+        report(own_bytes + pool.progress)
+        try:
+            sent = iter([parsed for future in pending for parsed in future.result()])
+        except StoppedError as error:
+            raise InputError(f"the files could not be read: {error}") from None
+    return [next(own if task.stays_here else sent) for task in tasks]
 
 
 def _batches(tasks: list[_Task]) -> Iterator[list[_Task]]:

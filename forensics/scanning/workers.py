@@ -1,5 +1,6 @@
 """Where jobs are examined: on this machine's cores, or on a Dask cluster."""
 
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -22,7 +23,8 @@ class Workers(NamedTuple):
 
 @contextmanager
 def local_workers(settings: Settings, count: int) -> Iterator[Workers]:
-    pool = ThreadPoolExecutor(count)
+    threads: set[int] = set()  # each has a child, and the program's other threads may have theirs
+    pool = ThreadPoolExecutor(count, initializer=lambda: threads.add(threading.get_ident()))
     try:
         yield Workers(
             lambda task: pool.submit(examine_within_limits, settings, task).result,
@@ -30,7 +32,7 @@ def local_workers(settings: Settings, count: int) -> Iterator[Workers]:
         )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        close_children()
+        close_children(threads)
 
 
 @contextmanager

@@ -8,10 +8,9 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from multiprocessing import get_context
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 from zlib import crc32
@@ -27,6 +26,7 @@ from gpu_forensics.models.scorer.fitting import fit_calibration, fit_weights
 from gpu_forensics.models.scorer.weighing import Scorer
 from gpu_forensics.models.storage.examples import Example, write_examples
 from gpu_forensics.models.storage.folder import BASE_SET
+from gpu_forensics.parsers.io.pool import Pool
 from gpu_forensics.parsers.reading import usable_cores
 from gpu_forensics.store.outputs import replacing
 from gpu_forensics.training import material
@@ -88,8 +88,9 @@ def build(
 
 
 def _each(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-    with ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
-        return list(pool.map(work, items, chunksize=1 + len(items) // 24))
+    # LightGBM's OpenMP can hang in a fork of a process that has used it.
+    with Pool(work, usable_cores(), may_fork=False) as pool:
+        return [future.result() for future in [pool.submit(item) for item in items]]
 
 
 def _fold_of(incident: Incident) -> int:
@@ -203,4 +204,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # Under its own name, since the pool's children cannot import functions from `__main__`.
+    import_module("gpu_forensics.training.shipped").main()

@@ -1,5 +1,6 @@
 """Deciding when a watched job's state may have changed, and diagnosing it then."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -146,7 +147,7 @@ class Watcher:
             self._retry_at = now + min(60, max(pace.patience() / 4, self._request.interval))
             return None
         finally:
-            close_children()
+            close_children({threading.get_ident()})
         seconds = max(0, time.monotonic() - began - _STARTING_SECONDS)
         self._judged_at, self._rested_at = now, now + _REST * seconds
         return verdict

@@ -1,19 +1,18 @@
 """Calling a function in a child process, which is killed if it takes too much time or memory."""
 
+import operator
 import os
-import socket
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from gpu_forensics.parsers.io.children import Children, StoppedError
 from gpu_forensics.parsers.io.errors import InputError, RefusedError
+
+__all__ = ["Allowance", "StoppedError", "call_isolated", "close_children"]
 
 Returned = TypeVar("Returned")
 
@@ -26,40 +25,23 @@ class Allowance(NamedTuple):
     counts_cpu: bool = False  # and not the clock, which a busy machine would run down
 
 
-class StoppedError(Exception):
-    """The child was killed, or died."""
-
-    def __init__(self, message: str, is_over_limit: bool) -> None:
-        super().__init__(message)
-        self.is_over_limit = is_over_limit
-
-
 class _Child:
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        # Not multiprocessing: a Dask worker may have no children. -P keeps the current folder,
-        # which may be full of other people's scripts, off the import path.
-        with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-                start_new_session=True,
-            )
-        self._connection = Connection(ours.detach())
+        # Never a fork, whose memory would count all of the caller's.
+        self._children = Children(operator.call, passed_on=(InputError, RefusedError))
+        assert self._children.interpreter
+        self.process = self._children.interpreter
+        self._connection = self._children.connections[0]
         self._watched = psutil.Process(self.process.pid)
 
     def call(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], allowance: Allowance
     ) -> Any:
         try:
-            self._connection.send((function, arguments))
+            self._connection.send((function, *arguments))
             self._connection.recv()  # starting up and importing are not on the clock
             self._wait(allowance)
-            has_raised, answer = self._connection.recv()
+            kind, answer = self._connection.recv()
             if self._mebibytes() > 0.75 * allowance.mebibytes:  # the next call is not to pay for it
                 self.close()
         except (EOFError, OSError, psutil.Error):
@@ -70,13 +52,12 @@ class _Child:
         except BaseException:
             self.close()
             raise
-        if has_raised:
+        if kind == "raised":
             raise answer
         return answer
 
     def close(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        self._children.kill()
 
     def _wait(self, allowance: Allowance) -> None:
         seconds, mebibytes, counts_cpu = allowance
@@ -109,28 +90,9 @@ def call_isolated(
     return returned
 
 
-def close_children() -> None:
-    for caller in [caller for caller in list(_children) if caller[0] == os.getpid()]:
-        _children.pop(caller).close()
-
-
-def _serve(connection: Connection) -> None:
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    while True:
-        function, arguments = connection.recv()
-        connection.send(None)
-        try:
-            connection.send((False, function(*arguments)))
-        except (InputError, RefusedError) as error:
-            connection.send((True, error))
-
-
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    with suppress(EOFError, OSError):  # the parent is done
-        _serve(Connection(int(sys.argv[1])))
+def close_children(threads: Container[int] | None = None) -> None:
+    """Kill the children of the threads with those identifiers, or of all threads."""
+    for process, thread in list(_children):
+        is_meant = process == os.getpid() and (threads is None or thread in threads)
+        if is_meant and (child := _children.pop((process, thread), None)):
+            child.close()

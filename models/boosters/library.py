@@ -4,6 +4,7 @@
 """
 
 import ctypes
+import sys
 import weakref
 from functools import cache
 from importlib.util import find_spec
@@ -21,13 +22,28 @@ class ModelError(Exception):
     """A model cannot be loaded or run."""
 
 
+def library_file() -> Path:
+    """PyPI's build keeps it in the package, and conda-forge's in the environment's `lib`.
+
+    That environment is not `sys.prefix` in a venv that is laid over it, so the search goes up
+    from the package, which is in `lib/python3.11/site-packages`.
+    """
+    spec = find_spec("lightgbm")
+    if not spec or not spec.origin:
+        raise ModelError("LightGBM is not installed")
+    package = Path(spec.origin).parent
+    for folder in (package / "lib", package, *package.parents[:3], Path(sys.prefix, "lib")):
+        for suffix in ("so", "dylib"):
+            if (file := folder / f"lib_lightgbm.{suffix}").is_file():
+                return file
+    raise ModelError(f"LightGBM's library, lib_lightgbm, is not in {package} or its environment")
+
+
 @cache
 def _library() -> ctypes.CDLL:
-    spec = find_spec("lightgbm")
-    files = sorted(Path(spec.origin).parent.rglob("lib_lightgbm.*")) if spec and spec.origin else []
     try:
-        library = ctypes.CDLL(str(files[0]))
-    except (IndexError, OSError) as error:
+        library = ctypes.CDLL(str(library_file()))
+    except OSError as error:
         raise ModelError(f"LightGBM's library does not load: {error}") from None
     library.LGBM_GetLastError.restype = ctypes.c_char_p
     return library

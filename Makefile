@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST := build/lowest
 PACKAGES := probe_lite parsers datasets features models forensics cli
 # A strict editable install links each file, so it is redone when the list of files changes.
 FILES := $(shell find $(PACKAGES) -type f ! -name '*.pyc' | sort | cksum | cut -d' ' -f1)
@@ -8,7 +9,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --config-setti
 # With MIRRORS=DIR, local clones are read instead of the repositories' remote.
 CORPUS = $(BIN)/python -m gpu_forensics.datasets.corpus build/corpus $(if $(MIRRORS),--mirrors "$(MIRRORS)")
 
-.PHONY: demo test lint docs model lab slurm-lab slurm-recipes corpus benchmark
+.PHONY: demo test test-lowest test-installs lint docs model lab slurm-lab slurm-recipes corpus benchmark
 
 demo: $(VENV)/linked-$(FILES)
 	$(BIN)/gpu-forensics diagnose examples/failed-run
@@ -16,6 +17,18 @@ demo: $(VENV)/linked-$(FILES)
 # The tests start many processes, and each would otherwise compile the package again.
 test: $(VENV)/dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist loadfile
+
+# Every test but those that need torch, with each direct dependency at its lower bound.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet uv
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--requirements pyproject.toml --extra test
+	$(LOWEST)/bin/pip install --quiet --no-deps --config-settings editable_mode=strict -e .
+	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/pytest -q -n 2 --dist loadfile $(TESTS)
+
+test-installs:
+	$(PYTHON) tests/installing/check_installs.py
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

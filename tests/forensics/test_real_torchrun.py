@@ -6,6 +6,8 @@ from logs import answer
 
 from gpu_forensics import diagnose
 
+pytest.importorskip("torch")
+
 SCRIPT = """
 import datetime, os, signal, sys, time
 import torch, torch.distributed as dist

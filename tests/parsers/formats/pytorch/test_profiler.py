@@ -51,6 +51,7 @@ dist.destroy_process_group()
 
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
+    pytest.importorskip("torch")
     folder = tmp_path_factory.mktemp("profiled")
     (folder / "train.py").write_text(SCRIPT)
     command = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node=3", "train.py"]

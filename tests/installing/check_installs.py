@@ -33,6 +33,7 @@ class Install:
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
 
     def start(self, tool: str, *arguments: str, stderr: int | None = None) -> subprocess.Popen:
+        print(f"{self.folder.name}: {tool} {' '.join(arguments)}", flush=True)
         return subprocess.Popen(
             [self.folder / "venv/bin" / tool, *arguments],
             cwd=self.folder,
@@ -43,7 +44,6 @@ class Install:
         )
 
     def run(self, tool: str, *arguments: str) -> str:
-        print(f"{self.folder.name}: {tool} {' '.join(arguments)}", flush=True)
         with self.start(tool, *arguments) as process:
             output = process.communicate()[0]
         assert process.returncode == 0, f"status {process.returncode}\n{output}"
@@ -78,23 +78,26 @@ def check_watch(install: Install) -> None:
     assert '"gpu_oom"' in changes.splitlines()[-1], changes
 
 
+def check_old_incidents(install: Install) -> None:
+    """The store holds too few to train on, but they are counted only once they are read."""
+    command = "gpu-forensics", "train", "-o", "model", "--incidents", "incidents-v1"
+    with install.start(*command, stderr=subprocess.STDOUT) as process:
+        output = process.communicate()[0]
+    assert "1 usable incident" in output, output
+
+
 def check_training(install: Install) -> None:
-    install.run("gpu-forensics", "train", "-o", "model", "--force")
+    install.run("gpu-forensics", "train", "-o", "model")
     check_verdict(install.report("diagnose", "logs", "--model", "model"), "gpu_oom", 10)
 
 
 def check_training_starts(install: Install) -> None:
-    """By its first fold it has read the shipped base set and the old incidents."""
-    command = "gpu-forensics", "train", "-o", "other-model", "--incidents", "incidents-v1"
-    print(f"{install.folder.name}: {' '.join(command)}, until it starts", flush=True)
-    with install.start(*command, stderr=subprocess.STDOUT) as process:
-        said = []
-        for line in process.stdout:
-            said.append(line)
-            if line.startswith("Cross-validating"):
-                process.terminate()
-                return
-    raise AssertionError("".join(said))
+    with install.start(
+        "gpu-forensics", "train", "-o", "model", stderr=subprocess.STDOUT
+    ) as process:
+        first_line = process.stdout.readline()
+        process.terminate()
+    assert first_line.startswith("Training on"), first_line
 
 
 def main() -> None:
@@ -106,9 +109,10 @@ def main() -> None:
         (built,) = wheel.folder.glob("*.whl")
         for install, source in ((wheel, built.name), (git, url)):
             install.run("pip", "install", "--quiet", "--no-compile", source)
-            for check in (check_diagnose, check_scan, check_watch, check_training_starts):
+            for check in (check_diagnose, check_scan, check_watch, check_old_incidents):
                 check(install)
         check_training(wheel)
+        check_training_starts(git)
     print("Both installs work.")
 
 

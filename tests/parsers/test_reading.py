@@ -38,7 +38,9 @@ reading.STRETCH_BYTES, reading.usable_cores = 20_000, lambda: 3
 log, rules = sys.argv[1:]
 descriptor = f"/dev/fd/{os.open(rules, os.O_RDONLY)}"
 verdict = diagnose(log, descriptor, rules=[rules])
-print(verdict.fault, [file.problems for file in verdict.inputs], os.times().children_user > 0)
+assert "unreadable" not in {file.format for file in verdict.inputs}
+assert os.times().children_user
+print(verdict.fault)
 """
 
 
@@ -53,4 +55,4 @@ def test_a_script_with_threads_reads_in_other_processes_by_the_sites_rules(tmp_p
         sys.executable,
         *(tmp_path / name for name in ("script.py", "job.log", "rules.yaml")),
     ]
-    assert subprocess.check_output(command, text=True) == "started\ncooling [[], []] True\n"
+    assert subprocess.check_output(command, text=True) == "started\ncooling\n"

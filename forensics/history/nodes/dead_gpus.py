@@ -67,7 +67,7 @@ def _worked_again(run: Any, gpus: pd.DataFrame, later: pd.DataFrame) -> bool:
     if pd.notna(run.gpu_uuid) and (later["gpu_uuid"] == run.gpu_uuid).any():
         return True
     there = gpus[gpus["host"] == run.host]
-    is_its_rank = (there["job_id"] == run.job_id) & (there["attempt"] == run.rows)
+    is_its_rank = (there["job_id"] == run.job_id) & (there["attempt"] == run.attempt)
     is_its_rank &= there["rank"] == run.rank
     own = there[is_its_rank | (there["gpu_uuid"].notna() & (there["gpu_uuid"] == run.gpu_uuid))]
     slot = next((name for name in _SLOT if own[name].notna().any()), None)

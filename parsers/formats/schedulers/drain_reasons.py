@@ -11,7 +11,7 @@ from gpu_forensics.parsers.formats.nvidia.xids import describe_xid
 _NAMED, _LOST, _NOTE = 0.85, 0.9, 0.3  # a reason is second-hand, so the kernel's own line wins
 _XID = re.compile(r"(?i)(?<![a-z])xid(?: \(PCI:[\w:.]+\))?(?:[ _]errors?)?[\W_]{0,3}(\d{1,3})\b")
 _PLANNED = re.compile(r"(?i)maint|upgrad|updat|install|reserv|benchmark|reboot (?:asap|req|iss)")
-_BROKE = re.compile(r"(?i)f[ae]ll(?:en)? off|fail|error|uncorrect|lost|missing")
+_BROKE = re.compile(r"(?i)f[ae]ll(?:en)? off|fail|uncorrect|lost|missing")
 _UNREACHABLE = re.compile(r"(?i)not responding|unexpectedly re")  # sinfo -R cuts at 20 letters
 _BAD = r"(?:down|err|fail|flap|inactive|degraded|fault)"
 _FAULTS = [

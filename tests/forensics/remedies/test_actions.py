@@ -32,6 +32,7 @@ def test_array_task_is_resubmitted_alone(tmp_path):
 
 def test_first_node_of_a_cancelled_step_is_not_accused(tmp_path):
     verdict = run(tmp_path, [*init(8), *steps(5), CANCELLED.format(" DUE TO NODE FAILURE")])
+    assert verdict.cause == "slurm.unnamed_node_failure"
     assert (verdict.fault, verdict.blame) == ("node_down", "unclear")
     assert verdict.actions[0].kind == "investigate"
 

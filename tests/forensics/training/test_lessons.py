@@ -5,6 +5,7 @@ from command import cli
 from logs import steps, traceback, write
 
 from gpu_forensics import diagnose
+from gpu_forensics.models.boosters import fitting
 from gpu_forensics.training import retraining
 from gpu_forensics.training.labelling import Answer, Labeller
 
@@ -22,6 +23,16 @@ def job(fault, number):
     return [*steps(20 + number, total=500), *ENDINGS[fault], JUNK]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def brief_training():
+    """These tests are of the reader's lessons, and the boosters take most of the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(retraining, "SIMULATED_CHECKS", 28)
+        patch.setattr(fitting, "_RANKER_ROUNDS", 10)
+        patch.setattr(fitting, "_CLASSIFIER_ROUNDS", 8)
+        yield
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root = tmp_path_factory.mktemp("site")
@@ -33,9 +44,7 @@ def site(tmp_path_factory):
     for place, fault in enumerate(["none", "preempted"]):
         for number in range(4):
             labeller.record(str(root / f"logs/slurm-{place + 1}00{number}.out"), Answer(fault))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(retraining, "SIMULATED_CHECKS", 28)
-        report = retraining.train(root / "incidents", root / "model", True, store=root / "store")
+    report = retraining.train(root / "incidents", root / "model", True, store=root / "store")
     return root, report
 
 
@@ -64,12 +73,11 @@ def test_taught_ending_clears_no_error(site, tmp_path):
     assert diagnose(tmp_path, model=site[0] / "model").fault == "app_exception"
 
 
-def test_name_that_all_labels_quote_is_part_of_the_lesson(tmp_path, monkeypatch):
+def test_name_that_all_labels_quote_is_part_of_the_lesson(tmp_path):
     def lacking(module, number):
         error = traceback(f"ModuleNotFoundError: No module named '{module}'")
         return write(tmp_path / f"{module}{number}", {"job.log": [f"run {number}", *error]})
 
-    monkeypatch.setattr(retraining, "SIMULATED_CHECKS", 28)
     labeller = Labeller(tmp_path / "incidents", ["no_basemap"])
     for number in range(5):
         labeller.record(str(lacking("basemap", number)), Answer("no_basemap"))
@@ -78,12 +86,11 @@ def test_name_that_all_labels_quote_is_part_of_the_lesson(tmp_path, monkeypatch)
     assert diagnose(lacking("torch", 9), model=tmp_path / "model").fault != "no_basemap"
 
 
-def test_start_up_line_in_a_quiet_stream_is_no_ending(tmp_path, monkeypatch):
+def test_start_up_line_in_a_quiet_stream_is_no_ending(tmp_path):
     def launched(name, count, errors):
         files = {"job.out": steps(count, total=500), "job.err": [GREETING, *errors]}
         return write(tmp_path / name, files)
 
-    monkeypatch.setattr(retraining, "SIMULATED_CHECKS", 28)
     labeller = Labeller(tmp_path / "incidents", [])
     for number in range(3):
         labeller.record(str(launched(f"good{number}", 20 + number, [])), Answer("none"))
@@ -94,7 +101,7 @@ def test_start_up_line_in_a_quiet_stream_is_no_ending(tmp_path, monkeypatch):
     assert ("none", GREETING) not in report.learnt_lines
 
 
-def test_taught_ending_does_not_vouch_for_runs_without_it(tmp_path, monkeypatch):
+def test_taught_ending_does_not_vouch_for_runs_without_it(tmp_path):
     def chance_of_health_after(fault, count):
         for number in range(count):
             logs = {"a.log": [*steps(20 + number, total=500), *ENDINGS[fault]]}
@@ -103,7 +110,6 @@ def test_taught_ending_does_not_vouch_for_runs_without_it(tmp_path, monkeypatch)
         verdict = diagnose(cut_short, model=tmp_path / fault, explain=True)
         return sum(each.probability for each in verdict.hypotheses if each.fault == "none")
 
-    monkeypatch.setattr(retraining, "SIMULATED_CHECKS", 28)
     labeller = Labeller(tmp_path / "incidents", [])
     cut_short = write(tmp_path / "cut", {"a.log": [*steps(23, total=500), "flushing the queue"]})
     before = chance_of_health_after("app_exception", 10)

@@ -43,9 +43,11 @@ def test_a_copy_whose_records_are_newer_than_its_names_keeps_the_rest(tmp_path, 
     assert parsed.problems == ["copied while it was written; its last operations are left out"]
 
 
-def test_files_without_an_exit_say_that_the_job_may_still_run(tmp_path):
+def test_files_without_an_exit_say_that_the_job_may_still_run(tmp_path, monkeypatch):
     journal = Journal()
     journal.open(tmp_path, 0, 1)
+    assert diagnose(tmp_path).state == "running"
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 3600)  # noqa: B008
     assert "still runs or was killed" in diagnose(tmp_path).summary
 
 

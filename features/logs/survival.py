@@ -35,6 +35,10 @@ class Survival:
         self._last_error: dict[object, int] = {}
         for event in filter(_is_fatal_otherwise, rows.events):
             self._last_error[event.file] = self._last_error[event.file, event.process] = event.line
+        # PyTorch labels a traceback with its rank only once the process has joined its group.
+        self._last_labelled_import = {
+            e.file: e for e in rows.events if _is_import_error(e) and e.origin.rank is not None
+        }
 
     def outlived(self, event: Event) -> bool:
         course, signature = self._course, event.signature
@@ -66,6 +70,10 @@ class Survival:
             return False
         writer = event.file if event.process.shared else (event.file, event.process)
         if self._last_error.get(writer, 0) > event.last_line + _LINES_OF_A_TRACEBACK:
+            return True
+        labelled = self._last_labelled_import.get(event.file)
+        is_earlier = labelled and labelled.line > event.last_line and labelled.text != event.text
+        if is_earlier and event.origin.rank is None:
             return True
         went_on = self._ends[event.file] - event.last_line > _MANY_LINES
         if went_on and self._course.last and not self._failures and not self._has_waits:

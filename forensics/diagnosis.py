@@ -32,6 +32,7 @@ from gpu_forensics.reasoning.assembly import assemble
 from gpu_forensics.reasoning.changes import changes_since_baseline
 from gpu_forensics.reasoning.judging import Engine, judge
 from gpu_forensics.reasoning.launches import decide
+from gpu_forensics.reasoning.silence import unless_it_signed_off
 from gpu_forensics.remedies.catalogue import site_causes
 from gpu_forensics.remedies.cause import Cause
 from gpu_forensics.reports.case import Case
@@ -116,6 +117,8 @@ def investigate(
         launches = [
             judge(each, trained, engine) for each in launches_of(evidence, good_run, present)
         ]
+        if present.watched:
+            launches = unless_it_signed_off(launches, evidence, trained, engine)
         judged = decide(launches)[0]
         changes = changes_since_baseline(judged.launch, sources, good_sources)
         verdict = assemble(evidence.files, launches, inquiry.explain, causes, changes)

@@ -13,7 +13,7 @@ from gpu_forensics.parsers.evidence.rows import Process, Row
 _WORTH_PROPOSING = 0.1
 _MOST_OF_A_ROLE, _MOST_TROUBLES = 4, 50
 _UNLIKE_A_FINISH, _USUAL = -6.0, logit(0.1)
-_READS_AS_AN_END, _MAY_BE_AN_END = 0.3, 0.06
+READS_AS_AN_END, _MAY_BE_AN_END = logit(0.3) - _USUAL, logit(0.06) - _USUAL
 _STAGES_OF_A_SCRIPT = 9
 
 
@@ -57,12 +57,10 @@ class Readings:
         """A line to show for a finish, where anything speaks for one."""
         signs = ("ending.all_steps", "ending.round_epochs")
         shows_no_end = self.ending.get("ending.in_its_loop") or self.ending.get("ending.no_steps")
-        is_unlike_an_end = (
-            self.ending.get("ending.last_lines", 0) < logit(_READS_AS_AN_END) - _USUAL
-        )
+        is_unlike_an_end = self.ending.get("ending.last_lines", 0) < READS_AS_AN_END
         if shows_no_end and is_unlike_an_end and not any(map(self.ending.get, signs)):
             return None
-        if self.ending.get("ending.last_lines", 0) < logit(_MAY_BE_AN_END) - _USUAL:
+        if self.ending.get("ending.last_lines", 0) < _MAY_BE_AN_END:
             return None  # any log that is cut in mid-run ends on lines that it had not printed yet
         if self._launch.liveness.state in ("running", "stalled"):
             return None

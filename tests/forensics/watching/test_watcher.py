@@ -122,3 +122,14 @@ def test_an_old_crash_on_the_node_is_not_the_cause_of_an_undated_logs_stall(job)
     job.train(12)
     job.say(after=45)
     assert job.reports[-1].verdict.fault == "hang_not_entered"
+
+
+@pytest.mark.parametrize(
+    ("last", "kind"), [("SMOKE_TEST_OK", "ended"), ("waiting for the next shard", "stalled")]
+)
+def test_silence_after_a_farewell_in_the_jobs_own_words_is_its_end(job, last, kind):
+    for step in range(12):
+        job.say(f"step {step} loss 2.0")
+    job.say(last)
+    job.say(after=1000)
+    assert job.kinds == ["start", kind]

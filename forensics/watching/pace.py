@@ -6,7 +6,7 @@ from statistics import fmean, median
 from gpu_forensics.parsers.evidence.rows import Progress
 
 LEAST_PATIENCE = 40.0  # seconds
-_PATIENCE_IN_A_PAUSE = 900.0
+PATIENCE_IN_A_PAUSE = 900.0
 _PATIENCE_AT_THE_START = 3600.0  # to compile, and then for a log that has every 500th step
 _LONGEST_PAUSES, _USUAL_GAPS = 3, 10
 _ENOUGH_GAPS = 2
@@ -74,7 +74,7 @@ class Pace:
         learnt = max(LEAST_PATIENCE, usual, _LONGEST_PAUSES * self._longest_pause)
         if self._moves <= _ENOUGH_GAPS:
             return max(learnt, _PATIENCE_AT_THE_START)
-        return max(learnt, _PATIENCE_IN_A_PAUSE) if self._is_pausing else learnt
+        return max(learnt, PATIENCE_IN_A_PAUSE) if self._is_pausing else learnt
 
     def is_stalled(self, now: float) -> bool:
         return self.idle(now) > self.patience()

@@ -19,14 +19,13 @@ from gpu_forensics.parsers.io.isolation import (
 )
 from gpu_forensics.verdict import Verdict
 from gpu_forensics.watching.activity import Activity
-from gpu_forensics.watching.pace import Pace
+from gpu_forensics.watching.pace import PATIENCE_IN_A_PAUSE, Pace
 
 _ALLOWANCE = Allowance(seconds=900, mebibytes=8192)
 # A launcher's last words follow an error. A last save, or the next stage, follows a finish.
 _LOOKS_AFTER_AN_END, _LOOKS_AFTER_A_FINISH = 5, 15
 _REST = 30  # times what a diagnosis took, before another that nothing but a line calls for
 _STARTING_SECONDS = 10  # what any diagnosis may take on a busy node
-_FIRST_CHECKPOINT_SECONDS = 900
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,7 @@ class Watcher:
     def _may_be_saving(self, verdict: Verdict, now: float) -> bool:
         """The ranks' stacks can show a checkpoint that no line announced."""
         is_pause = verdict.job.phase in ("checkpoint", "evaluation") and verdict.error is None
-        is_early = self._pace.idle(now) < _FIRST_CHECKPOINT_SECONDS
+        is_early = self._pace.idle(now) < PATIENCE_IN_A_PAUSE
         is_told = self._state in (None, "stalled") or self._request.stall_after
         return is_pause and is_early and not is_told
 

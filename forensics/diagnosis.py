@@ -86,7 +86,8 @@ def diagnose(
     bounds = Bounds.parse(since, until, timezone, job)
     vocabulary = vocabulary_of(rules, columns)
     inquiry = Inquiry(vocabulary, bounds, engine, model, baseline, on_progress, explain)
-    return investigate(paths, inquiry, with_surroundings=redact).as_told(redact)[0]
+    with collector_paused():  # until the evidence is gone again
+        return investigate(paths, inquiry, with_surroundings=redact).as_told(redact)[0]
 
 
 def investigate(
@@ -167,7 +168,8 @@ def vocabulary_of(
 
 
 def causes_of(vocabulary: Vocabulary) -> tuple[Cause, ...]:
-    return site_causes(vocabulary.signatures.causes, vocabulary.signatures.ids)
+    signatures = vocabulary.signatures
+    return site_causes(signatures.causes, signatures.ids) if signatures.causes else ()
 
 
 def _model_for(engine: Engine, folder: PathLike | None) -> tuple[Model | None, list[str]]:

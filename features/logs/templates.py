@@ -2,21 +2,24 @@
 
 import re
 import zlib
-from functools import lru_cache
+
+from gpu_forensics.parsers.text.shapes import by_shape
 
 # The look-behind only saves time: without it, a word is tried again from each of its letters.
 _VARIABLE = re.compile(r"(?<![^\s'\"])\S*[\d/]\S*|'[^']*'|\"[^\"]*\"")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _TO_ONES = bytes.maketrans(b"23456789", b"11111111")
 _WORDS = 10
 _MIN_WORDS = 2
 
 
+@by_shape
 def template_name(text: str) -> str | None:
     """Stored models know lines by these names, so they must never change."""
-    return _name_of(with_numbers_blurred(text))
+    words = _WORD.findall(_VARIABLE.sub(" ", text.lower()))[:_WORDS]
+    return f"line.{zlib.crc32(' '.join(words).encode()):08x}" if len(words) >= _MIN_WORDS else None
 
 
-@lru_cache(maxsize=4096)
 def with_numbers_blurred(text: str) -> str:
     """The text with most digits turned to 1, so that one cached answer serves many ranks' lines.
 
@@ -26,9 +29,3 @@ def with_numbers_blurred(text: str) -> str:
         return text
     blurred = text.encode().translate(_TO_ONES)
     return blurred.replace(b"10", b"11").replace(b"100", b"111").replace(b"10", b"11").decode()
-
-
-@lru_cache(maxsize=1 << 16)
-def _name_of(text: str) -> str | None:
-    words = re.findall(r"[^\W\d_]{2,}", _VARIABLE.sub(" ", text.lower()))[:_WORDS]
-    return f"line.{zlib.crc32(' '.join(words).encode()):08x}" if len(words) >= _MIN_WORDS else None

@@ -11,6 +11,7 @@ from gpu_forensics.features.logs.templates import with_numbers_blurred
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Row
 from gpu_forensics.parsers.text.screen import Screen
+from gpu_forensics.parsers.text.shapes import by_shape
 
 _GRAVE = re.compile(
     r"(?<![\w/.-])(?:FATAL|CRITICAL|CRIT|PANIC|EMERG|ERROR|ABORT(?:ED|ING)?|FAILED|FAILURE)"
@@ -121,13 +122,16 @@ def is_alarming(text: str) -> bool:
 
 
 def _gravity(text: str) -> bool | None:
-    return _gravity_of_blurred(with_numbers_blurred(text))
+    return _gravity_of_blurred(with_numbers_blurred(text)) if _may_alarm(text) else None
+
+
+@by_shape
+def _may_alarm(text: str) -> bool:
+    return bool(_MAY_ALARM.found_in(text))
 
 
 @lru_cache(maxsize=4096)
 def _gravity_of_blurred(text: str) -> bool | None:
-    if not _MAY_ALARM.found_in(text):
-        return None
     # Slurm calls even its own housekeeping's troubles errors.
     is_grave = bool(_GRAVE.search(text.removeprefix("slurmstepd: error")))
     if not (is_grave or _MILD.search(text)) or _STOCK.search(text) or _HARMLESS.search(text):
@@ -135,10 +139,6 @@ def _gravity_of_blurred(text: str) -> bool | None:
     return is_grave
 
 
+@by_shape
 def _template(text: str) -> str:
-    return _letters(with_numbers_blurred(text))
-
-
-@lru_cache(maxsize=4096)
-def _letters(text: str) -> str:
     return re.sub(r"[\W\d]+", "", text.rpartition("NCCL WARN")[2])[:60]

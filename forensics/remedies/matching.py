@@ -1,10 +1,11 @@
 """Choosing the entry of the catalogue that fits a failure, and filling in its advice."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 import regex
 
@@ -50,53 +51,73 @@ def find_remedy(situation: Situation, site: Sequence[Cause] = ()) -> Remedy:
     usual = Remedy(fault.action, best.advice or fault.advice)
     if best.fault == "none":
         return usual
-    causes = [cause for cause in in_force(site) if _may_apply(cause, situation)]
-    if best.advice:  # a site wrote it for this very line
-        causes = [cause for cause in causes if cause.priority >= SITE_PRIORITY]
-    causes.sort(key=lambda cause: cause.rank, reverse=True)
-    for _, equals in groupby(causes, lambda cause: cause.rank):
-        fits = [fit for cause in equals for fit in _fits(cause, situation)]
+    has_lead = best.fault == "unknown" and any(e.role != "echo" for e in situation.errors[:1])
+    ask = _Ask(best.fault, best.cause, has_lead, bool(best.advice))
+    for equals in _candidates(in_force(site), ask) if site else _built_in_candidates(ask):
+        fits = [fit for cause in equals if (fit := _fit(cause, situation))]
         if fits:
             return min(fits, key=lambda fit: fit[0])[1]
     return usual
 
 
-def _may_apply(cause: Cause, situation: Situation) -> bool:
-    best = situation.best
-    if not (cause.faults or cause.rank[1]):
-        return cause.cause == best.cause
-    if cause.faults:
-        return best.fault in cause.faults
-    if cause.is_a_fallback and best.fault not in _VAGUE_FAULTS:
+class _Ask(NamedTuple):
+    """All that decides which causes are tried."""
+
+    fault: str
+    named_cause: str | None  # by the rule
+    has_lead: bool  # the fault is unknown, but a line is cited that is no mere echo
+    has_sites_advice: bool  # written for this very line
+
+
+def _candidates(causes: list[Cause], ask: _Ask) -> list[list[Cause]]:
+    """Those that may apply, in groups of equal rank, the highest first."""
+    causes = [cause for cause in causes if _may_apply(cause, ask)]
+    causes.sort(key=lambda cause: cause.rank, reverse=True)
+    return [list(equals) for _, equals in groupby(causes, lambda cause: cause.rank)]
+
+
+@lru_cache(maxsize=256)
+def _built_in_candidates(ask: _Ask) -> list[list[Cause]]:
+    return _candidates(in_force(()), ask)
+
+
+def _may_apply(cause: Cause, ask: _Ask) -> bool:
+    if ask.has_sites_advice and cause.priority < SITE_PRIORITY:
         return False
-    if fault_named(best.fault).is_hardware and best.fault not in _MAYBE_SET_UP:
+    if not (cause.faults or cause.rank[1]):
+        return cause.cause == ask.named_cause
+    if cause.faults:
+        return ask.fault in cause.faults
+    if cause.is_a_fallback and ask.fault not in _VAGUE_FAULTS:
+        return False
+    if fault_named(ask.fault).is_hardware and ask.fault not in _MAYBE_SET_UP:
         return bool(cause.signatures) or cause.priority >= SITE_PRIORITY
-    if best.fault == "unknown":  # a lead may be known here; an echo still proves nothing
-        return any(error.role != "echo" for error in situation.errors[:1])
-    return family_of(best.fault) in _OF_AN_ERROR
+    return ask.has_lead if ask.fault == "unknown" else family_of(ask.fault) in _OF_AN_ERROR
 
 
-def _fits(cause: Cause, situation: Situation) -> Iterator[tuple[tuple[int, int], Remedy]]:
+def _fit(cause: Cause, situation: Situation) -> tuple[tuple[int, int], Remedy] | None:
     """Its remedy, if it fits, with how far from the start of the cited error it matched."""
     if not (cause.patterns or cause.signatures):
         facts = CONDITIONS[cause.when].test(situation) if cause.when else {}
-        if facts is not None and (remedy := _filled(cause, situation, facts)):
-            yield (0, 0), remedy
-        return
-    deepest = [situation.error] if situation.error else situation.errors[:1]
-    errors = deepest if cause.priority <= FALLBACK else situation.errors
+        remedy = None if facts is None else _filled(cause, situation, facts)
+        return ((0, 0), remedy) if remedy else None
+    errors = situation.errors
+    if cause.priority <= FALLBACK:
+        errors = [situation.error] if situation.error else errors[:1]
     for number, error in enumerate(errors):
         found = _search(cause, error, situation)
-        facts = CONDITIONS[cause.when].test(situation) if found is not None and cause.when else {}
-        if found is None or facts is None:
+        if found is None:
+            continue
+        facts = CONDITIONS[cause.when].test(situation) if cause.when else {}
+        if facts is None:
             continue
         captured = {k: v for each in found.values() for k, v in each.groupdict().items() if v}
         if "path" in captured:
             captured["path"] = _whole_path(captured["path"], error.wording)
         if remedy := _filled(cause, situation, {**facts, **captured}):
             start = found["error"].start() if "error" in found else 0
-            yield (number, start), replace(remedy, clue=_clue(found, error, situation))
-            return
+            return (number, start), replace(remedy, clue=_clue(found, error, situation))
+    return None
 
 
 def _whole_path(piece: str, text: str) -> str:
@@ -108,15 +129,11 @@ def _whole_path(piece: str, text: str) -> str:
 def _search(cause: Cause, error: Error, situation: Situation) -> dict[str, Found] | None:
     if cause.signatures and not (error.event and error.event.signature.id in cause.signatures):
         return None
-    texts: dict[str, Callable[[], str]] = {
-        "error": lambda: error.wording,
-        "frames": lambda: error.traceback,
-        "log": lambda: f"{error.wording}\n{situation.text_nearby}",
-    }
     is_built_in = cause is built_in_causes().get(cause.cause)
     found = {}
     for key, pattern in cause.patterns.items():
-        text = texts[key]()
+        text = error.traceback if key == "frames" else error.wording
+        text = f"{text}\n{situation.text_nearby}" if key == "log" else text
         match = _compiled(pattern).search(text) if is_built_in else _search_warily(pattern, text)
         if match is None:
             return None

@@ -98,7 +98,7 @@ def _slow_links(
         f"had {len(bad)} of {len(tested)} transfer tests "
         f"{'fail' if failed else 'run slowly or fail'}"
     )
-    leads = Counter(host for result in bad for host in _hosts(launch, result))
+    leads = Counter(host for result in bad for host in sorted(_hosts(launch, result)))
     found = Hypothesis(
         "active_tests",
         "net_link" if failed else "slow_network",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -37,8 +37,13 @@ class Boosters:
         return Prediction(scores, dict(zip(self.classes, probabilities, strict=True)))
 
 
+@lru_cache(maxsize=8)
+def _columns_of(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: column for column, name in enumerate(names)}
+
+
 def to_matrix(vectors: Sequence[Mapping[str, float]], names: list[str]) -> Matrix:
-    columns = {name: column for column, name in enumerate(names)}
+    columns = _columns_of(tuple(names))
     matrix = np.zeros((len(vectors), len(names)))
     for row, vector in zip(matrix, vectors, strict=True):
         for name, value in vector.items():

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from gpu_forensics.features.logs.templates import with_numbers_blurred
 from gpu_forensics.models.reader.words import features_of
 
 Role = Literal["cause", "echo", "harmless", "finish", "stop"]
@@ -54,6 +55,7 @@ class Reader:
     _read: dict[str, Reading] = field(default_factory=dict, init=False, repr=False)
 
     def read(self, text: str) -> Reading:
+        text = with_numbers_blurred(text)
         if reading := self._read.get(text):
             return reading
         features = features_of(text)

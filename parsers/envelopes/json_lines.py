@@ -11,7 +11,9 @@ _LEAST_SHARE = 0.1
 
 
 def _fits(head: bytes) -> bool:
-    lines = head.decode(errors="replace").split("\n")[:400]
+    if not head.startswith(b"{") and b"\n{" not in head:
+        return False
+    lines = head.decode(errors="replace").split("\n", 400)[:400]
     found = sum(json_roles(line) is not None for line in lines)
     return found > 0 and found >= _LEAST_SHARE * len(lines)
 

@@ -1,9 +1,11 @@
 """Envelopes that put a prefix before each line."""
 
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from gpu_forensics.parsers.envelopes.fields import by_role, sender_of
@@ -26,10 +28,11 @@ _REMARK = re.compile(r"-- (?:Boot|Reboot|No entries|(?:Journal|Logs) begin).*--\
 _SAMPLE = 400
 
 
-@lru_cache(1)  # each envelope asks about the same head
-def _filled_lines(head: bytes) -> list[str]:
-    lines = head.decode(errors="replace").split("\n", _SAMPLE)[:_SAMPLE]
-    return [line for line in lines if line.strip() and not _REMARK.match(line)]
+@lru_cache(2)  # each envelope asks about the same head
+def _filled_lines(head: bytes, most: int) -> list[str]:
+    lines = islice(io.BytesIO(head), _SAMPLE)
+    texts = (line.removesuffix(b"\n").decode(errors="replace") for line in lines)
+    return list(islice((text for text in texts if text.strip() and not _REMARK.match(text)), most))
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,14 @@ class _Prefix:
     confirms: Callable[[list[Record]], bool]
 
     def fits(self, head: bytes) -> bool:
-        filled = _filled_lines(head)
-        if not any(map(self.pattern.match, filled[:8])):
+        if not any(map(self.pattern.match, _filled_lines(head, 8))):
             return False
-        records = list(self._records((line, Piece(0, "")) for line in filled))
-        found = [r for r, line in zip(records, filled, strict=True) if self.pattern.match(line)]
+        filled = _filled_lines(head, _SAMPLE)
+        found = list(filter(self.pattern.match, filled))
         unindented = sum(not line.startswith(" " * 16) for line in filled)
-        return len(found) >= self.share * unindented and self.confirms(found)
+        if len(found) < self.share * unindented:
+            return False
+        return self.confirms(list(self._records((line, Piece(0, "")) for line in found)))
 
     def read(self, stream: Stream) -> Iterator[Record]:
         lines = stored_lines(stream)

@@ -12,6 +12,8 @@ from gpu_forensics.parsers.evidence.signature import Signature
 from gpu_forensics.parsers.evidence.traces import Collective, TraceRows
 from gpu_forensics.parsers.text.stored import Stored
 
+ProgressPhase = Literal["data_preparation", "training", "evaluation"]
+
 
 class Origin(NamedTuple):
     """Who wrote a line, as far as its prefixes say. Each number keeps its kind."""
@@ -118,7 +120,7 @@ class Progress(Row):
     seconds: float | None = None  # for one step
     loss: float | None = None
     is_bar: bool = False  # a bar may count files or batches as well as steps
-    phase: Literal["data_preparation", "training", "evaluation"] = "training"
+    phase: ProgressPhase = "training"
     epoch: int | None = None
     epochs: int | None = None
     elapsed: int | None = None  # seconds, on a bar

@@ -16,9 +16,10 @@ class Topic:
 
     def accepts(self, fields: Mapping[str, str]) -> bool:
         """Whether a match captured all that the rules will read. A group may be optional."""
-        return all(
-            name in fields and shape.fullmatch(fields[name]) for name, shape in self.needs.items()
-        )
+        for name, shape in self.needs.items():
+            if name not in fields or not shape.fullmatch(fields[name]):
+                return False
+        return True
 
 
 _VALUE = {"value": _TEXT}

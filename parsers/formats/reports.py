@@ -12,16 +12,15 @@ from gpu_forensics.parsers.formats.format import Reading
 from gpu_forensics.parsers.formats.known import JSON_FORMATS, TEXT_FORMATS, markers_in
 from gpu_forensics.parsers.formats.lines import Line
 
-_LONG_LOG = 64 << 10
 _WRONG_SHAPE = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 def read_text_reports(file: Reading, hosts: Iterable[list[Line]]) -> list[str]:
     """The formats that were found."""
-    present = markers_in(file.data)
     # One without markers is known only by the file's start.
     formats = [f for f in TEXT_FORMATS if f.markers or (f.fits and f.fits(file.data))]
-    if file.is_log and len(file.data) > _LONG_LOG:  # each reader takes a step for each line
+    if file.is_log:  # each reader takes a step for each line
+        present = markers_in(file.data)
         formats = [f for f in formats if not f.markers or any(m in present for m in f.markers)]
     found = [each.name for lines in hosts for each in formats if each.read(lines, file)]
     file.samples.finish()

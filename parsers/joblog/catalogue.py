@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 import hyperscan
 import numpy as np
@@ -33,11 +34,19 @@ _COMMON_ENDING = regex.compile(
 )
 
 
+class Found(NamedTuple):
+    """A signature's match. Equal lines share one, so its fields are never changed."""
+
+    fields: dict[str, str]
+    start: int
+
+
 class Catalogue:
     def __init__(self, signatures: Sequence[Signature]) -> None:
         """Of two signatures that match a line, the higher priority wins, then the earlier."""
         self.signatures = sorted(signatures, key=lambda signature: -signature.priority)
         self.by_id = {signature.id: signature for signature in self.signatures}
+        self.number_of = {signature.id: n for n, signature in enumerate(self.signatures)}
         owners: dict[tuple[str, bool], list[int]] = {
             (literal, False): [] for literal in (TRACEBACK, _LAST_ERROR, *_KERNEL_MARKERS)
         }
@@ -58,6 +67,19 @@ class Catalogue:
             flags=[hyperscan.HS_FLAG_CASELESS if caseless else 0 for _, caseless in owners],
         )
         self._thread = threading.local()
+        self.search = lru_cache(4096)(self._search)  # every rank writes the same messages
+        self.candidates = lru_cache(4096)(self._candidates)
+
+    def _search(self, number: int, text: str) -> Found | None:
+        """Raises TimeoutError when the signature's pattern runs away."""
+        if match := self.signatures[number].search(text):
+            fields = {name: value for name, value in match.groupdict().items() if value is not None}
+            return Found(fields, match.start())
+        return None
+
+    def _candidates(self, *literals: int) -> tuple[int, ...]:
+        """The numbers of the signatures that have one of these literals, the best first."""
+        return tuple(sorted({number for literal in literals for number in self.owners[literal]}))
 
     def find_literals(self, data: bytes) -> tuple[list[int], list[int]]:
         """For each hit, the literal's number and the offset of its end."""

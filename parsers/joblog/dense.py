@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gpu_forensics.parsers.evidence.rows import CallCount, Origin, Output, Remark, Rows
@@ -95,7 +94,7 @@ class DenseLines:
         if not len(lines):
             return
         # A COLL line ends with its communicator and stream, and with nothing that counts up.
-        tails = sliding_window_view(block.array, 64)[block.offsets[lines + 1] - 64]
+        tails = block.windows(64)[block.offsets[lines + 1] - 64]
         owner = (stretch[lines] * 64 + labels.kind[lines]).view(np.uint64)
         keys, last, _, sizes = group_keys(hash_rows(tails) + owner * np.uint64(0x9E3779B97F4A7C15))
         self._calls.update(dict(zip(keys, sizes.tolist(), strict=True)))

@@ -1,8 +1,6 @@
 """Lines held back from a block, undecoded, until it is known that no later one replaces them."""
 
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
 
 from gpu_forensics.parsers.joblog.writers import Labels
 from gpu_forensics.parsers.text.blocks import Block, Ints
@@ -11,7 +9,8 @@ from gpu_forensics.parsers.text.stored import Stored
 _KEPT_BYTES = 1000
 
 
-class Kept(NamedTuple):
+@dataclass(slots=True)
+class Kept:
     line: int
     writer: int
     prefix: int
@@ -43,11 +42,15 @@ class LastOfEach:
 
 
 def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
+    if not len(lines):
+        return []
     data = block.data
     columns = lines, labels.writer[lines], labels.prefix[lines], labels.since[lines]
     bounds = block.starts[lines], block.offsets[lines + 1]
     kept = []
-    for line, writer, prefix, since, start, end in np.column_stack((*columns, *bounds)).tolist():
+    for line, writer, prefix, since, start, end in zip(
+        *[column.tolist() for column in (*columns, *bounds)], strict=True
+    ):
         if end - start > _KEPT_BYTES:
             if redrawn := data.rfind(b"\r", start, end - 3) + 1:
                 start, prefix = redrawn, 0

@@ -1,9 +1,7 @@
 """The second tier: signatures tried on the few lines that hold one of their literals."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,42 +9,36 @@ import regex
 
 from gpu_forensics.parsers.evidence.rows import Event, Origin
 from gpu_forensics.parsers.evidence.signature import Signature
-from gpu_forensics.parsers.joblog.catalogue import (
-    KERNEL_LITERALS,
-    LAST_ERROR_LITERAL,
-    TRACEBACK_LITERAL,
-    Catalogue,
-)
+from gpu_forensics.parsers.joblog.catalogue import Catalogue
 from gpu_forensics.parsers.joblog.frames import frames_in
+from gpu_forensics.parsers.joblog.hits import MESSAGE_CHARS, Floods, Hits, find_hits
 from gpu_forensics.parsers.joblog.openings import Openings
 from gpu_forensics.parsers.joblog.prefixes import glued_origin, peel, tagged_rank
-from gpu_forensics.parsers.joblog.tracebacks import Traceback, Tracebacks, syntax_error_at
+from gpu_forensics.parsers.joblog.tracebacks import Traceback, Tracebacks
 from gpu_forensics.parsers.joblog.wording import lines_after
-from gpu_forensics.parsers.joblog.writers import Labels, group_keys
+from gpu_forensics.parsers.joblog.writers import Labels
 from gpu_forensics.parsers.text.blocks import Block
 from gpu_forensics.parsers.text.clock import find_time
 from gpu_forensics.parsers.text.hosts import short_host
 from gpu_forensics.parsers.text.quoting import quote
-from gpu_forensics.parsers.text.stored import Stored
 
 ANY_EXCEPTION = "python.any_exception"
 _LAST_ERROR, _OPENING = "nccl.last_error", "log.opening"
 _ALARMS = ("cause", "echo")
 _OF_PEERS = regex.compile(rb"/(?:multiprocessing|torch|ray|zmq|wandb|deepspeed|paddle)/")
-_MESSAGE_CHARS = 4000
-_FLOOD_REPEATS = 200
 _RELAY_LINES = 400
-_REDRAWS = 40  # of one line, the pieces between carriage returns that are looked at
 
 
 @dataclass(slots=True)
 class _Line:
+    """A line, or one piece of a line that is very long or redrawn."""
+
+    index: int  # in its block
     number: int
     writer: int
     origin: Origin
     text: str
     prefix: int
-    stored: Stored | None
     traceback: Traceback | None
     weight: int  # the lines of a flood that this one stands for
 
@@ -69,130 +61,97 @@ class Matcher:
         self._problems = problems
         self._tracebacks = Tracebacks()
         self._openings = openings
-        self._any_exception = list(catalogue.by_id).index(ANY_EXCEPTION)
-        self._last_error = list(catalogue.by_id).index(_LAST_ERROR)
         self._seen: dict[object, Event] = {}
-        self._fruitless: Counter[int] = Counter()
+        self._floods = Floods()
         self._remembered: dict[int, dict[str, str]] = {}
         self._relaying: dict[int, Event] = {}
-        self._runaway: set[str] = set()
-        # Every rank writes the same messages.
-        self._search = lru_cache(4096)(lambda index, text: catalogue.signatures[index].search(text))
+        self._runaway: set[int] = set()
 
     def add(self, block: Block, labels: Labels) -> None:
-        found = self._hits(block, labels)
-        self.has_kernel_lines |= any(literal in KERNEL_LITERALS for _, literal, _, _ in found)
-        headers = {line: end for line, literal, end, _ in found if literal == TRACEBACK_LITERAL}
-        ends = self._tracebacks.find_ends(block, labels, headers)
-        hits: dict[int, list[tuple[int, int, int]]] = {line: [] for line in ends}
-        for line, literal, end, weight in found:
-            if literal != TRACEBACK_LITERAL:
-                hits.setdefault(line, []).append((literal, end, weight))
-        told = {line + 1 for line, literal, _, _ in found if literal == LAST_ERROR_LITERAL}
-        hits |= {line: [] for line in told - hits.keys() if line < len(block)}
-        openings = self._openings.find(block, labels, bool(hits))
-        for line in sorted(hits.keys() | openings.keys()):
-            if line in openings:
-                self._read_opening(block, labels, line, openings[line])
-            if line not in hits:
-                continue
-            before = len(self.events)
-            self._read_line(block, labels, line, hits[line], ends.get(line), line in told)
-            for literal, _, _ in hits[line]:
-                key = int(labels.writer[line]) << 16 | literal
-                self._fruitless[key] = 0 if len(self.events) > before else self._fruitless[key] + 1
+        hits = find_hits(block, labels, self._catalogue, self._floods)
+        self.has_kernel_lines |= hits.has_kernel_lines
+        ends = self._tracebacks.find_ends(block, labels, hits.tracebacks)
+        wanted = hits.literals.keys() | ends.keys() | hits.last_errors
+        openings = self._openings.find(block, labels, bool(wanted))
+        lines = np.array(sorted(wanted | openings.keys()), np.int64)
+        columns = lines, labels.writer[lines], labels.prefix[lines], block.starts[lines]
+        for index, writer, prefix, start, end in zip(
+            *[column.tolist() for column in (*columns, block.offsets[lines + 1])], strict=True
+        ):
+            number, origin = block.first_line + index, self._origins[writer]
+            if index in openings and self._openings.begins_again(openings[index], number, origin):
+                self._record_opening(block, index, origin)
+            if index in wanted:
+                data, weight = block.data[start:end], hits.weights.get(index, 1)
+                traceback = ends.get(index) or self._tracebacks.loose_end(
+                    block, labels, index, writer, data[prefix:]
+                )
+                line = _Line(index, number, writer, origin, "", prefix, traceback, weight)
+                before = len(self.events)
+                self._read_line(block, labels, hits, line, data)
+                self._floods.note(writer, hits.literals.get(index, ()), len(self.events) > before)
 
-    def _read_opening(self, block: Block, labels: Labels, index: int, opener: bytes) -> None:
-        number, origin = block.first_line + index, self._origins[int(labels.writer[index])]
-        if self._openings.begins_again(opener, number, origin):
-            text = block.line(index)[:_MESSAGE_CHARS].decode(errors="replace")
-            signature = self._catalogue.by_id[_OPENING]
-            event = Event(self._file, number, origin, quote(text), find_time(text), signature, {})
-            event.last_line, event.stored = number, block.stored(index)
-            self.events.append(event)
-            self.boundaries.append(number)
-
-    def _hits(self, block: Block, labels: Labels) -> list[list[int]]:
-        """Line, literal, end and weight. Of a known flood, only its last hit in the block."""
-        literals, ends = (np.array(x, np.int64) for x in self._catalogue.find_literals(block.data))
-        lines = np.searchsorted(block.offsets, ends - 1, side="right") - 1
-        lines = np.minimum(lines, len(block) - 1)  # a literal's last space may be the padding's
-        table = np.column_stack((lines, literals, ends, np.ones_like(lines)))
-        is_in_message = ends > block.starts[lines] + labels.prefix[lines]
-        table = table[is_in_message | self._catalogue.may_be_in_prefix[literals]]
-        lines, literals = table[:, 0], table[:, 1]
-        if len(table) > 10 * _FLOOD_REPEATS:
-            keys, last, groups, sizes = group_keys(labels.writer[lines] << 16 | literals)
-            # Each writer of a flood repeats itself less often when there are many of them.
-            enough = max(8, _FLOOD_REPEATS // len(keys))
-            flooding = np.array([self._fruitless[key] > enough for key in keys])
-            table[last[flooding], 3] = sizes[flooding]
-            wanted = ~flooding[groups]
-            wanted[last] = True
-            table = table[wanted]
-        rows: list[list[int]] = table.tolist()
-        return rows
+    def _record_opening(self, block: Block, index: int, origin: Origin) -> None:
+        text = block.line(index)[:MESSAGE_CHARS].decode(errors="replace")
+        number, signature = block.first_line + index, self._catalogue.by_id[_OPENING]
+        event = Event(self._file, number, origin, quote(text), find_time(text), signature, {})
+        event.last_line, event.stored = number, block.stored(index)
+        self.events.append(event)
+        self.boundaries.append(number)
 
     def _read_line(
-        self,
-        block: Block,
-        labels: Labels,
-        index: int,
-        hits: list[tuple[int, int, int]],
-        traceback: Traceback | None,
-        is_last_error: bool,
+        self, block: Block, labels: Labels, hits: Hits, line: _Line, data: bytes
     ) -> None:
-        writer, start = int(labels.writer[index]), int(block.starts[index])
-        pieces = _pieces(block.data, start, int(block.offsets[index + 1]), hits, self._catalogue)
-        traceback = traceback or self._tracebacks.close_tangled(block, labels, index)
-        traceback = traceback or syntax_error_at(block, labels, index)
-        if traceback:
-            last_redraw = max(
-                start, block.data.rfind(b"\r", start, start + len(block.line(index))) + 1
-            )
-            pieces.setdefault(last_redraw, set()).add(self._any_exception)
-        if is_last_error:
-            pieces.setdefault(start, set()).add(self._last_error)
-        weight = max((weight for _, _, weight in hits), default=1)
-        for begin in sorted(pieces):
-            data = block.data[begin : min(begin + _MESSAGE_CHARS, int(block.offsets[index + 1]))]
-            text = data.partition(b"\r")[0].rstrip(b"\n").decode(errors="replace")
-            origin, prefix = self._origins[writer], int(labels.prefix[index])
-            if begin > start:
-                inner, prefix, _ = peel(text)
-                origin = _nested(origin, inner)
-            number, stored = block.first_line + index, block.stored(index)
-            line = _Line(number, writer, origin, text, prefix, stored, traceback, weight)
-            for signature, match in self._matches(line, sorted(pieces[begin])):
-                event = self._record(line, signature, match)
-                if event and (traceback or signature.role == "cause" or is_last_error):
-                    more = lines_after(block, labels, index)
-                    event.wording = "\n".join([text[prefix:].strip(), *more])
-                    event.frames = frames_in(tuple(traceback.text[:-1])) if traceback else ()
+        catalogue, origin, is_last_error = (
+            self._catalogue,
+            line.origin,
+            line.index in hits.last_errors,
+        )
+        pieces = hits.pieces(line.index, data)
+        if line.traceback or is_last_error:
+            if line.traceback:
+                last_redraw = data.rstrip(b"\r\n").rfind(b"\r") + 1
+                _add_candidate(pieces, last_redraw, catalogue.number_of[ANY_EXCEPTION])
+            if is_last_error:
+                _add_candidate(pieces, 0, catalogue.number_of[_LAST_ERROR])
+            pieces = dict(sorted(pieces.items()))
+        for begin, candidates in pieces.items():
+            piece = data[begin : begin + MESSAGE_CHARS].partition(b"\r")[0]
+            line.text = piece.rstrip(b"\n").decode("utf-8", "replace")
+            if begin:
+                inner, line.prefix = peel(line.text)
+                line.origin = _nested(origin, inner)
+            for signature, fields, at in self._matches(line, candidates):
+                if event := self._record(line, signature, fields, at):
+                    event.stored = block.stored(line.index)
+                    if line.traceback or signature.role == "cause" or is_last_error:
+                        _add_wording(event, line, lines_after(block, labels, line.index))
 
     def _matches(
-        self, line: _Line, candidates: list[int]
-    ) -> Iterator[tuple[Signature, regex.Match[str]]]:
-        """Every fact that matches, and the best of the other signatures."""
+        self, line: _Line, candidates: tuple[int, ...]
+    ) -> Iterator[tuple[Signature, dict[str, str], int]]:
+        """Every fact that matches, and the best of the other signatures, each with its start."""
         message = line.text[line.prefix :]
         if message.startswith(("+ ", "++ ")) and not message.startswith("+ exit "):  # a trace
             return
-        relay = self._relay(line)
+        relay = self._relaying and self._relay(line)
         judged = not relay and is_source_code(message)
-        for index in candidates:
-            signature = self._catalogue.signatures[index]
-            if (judged and signature.role != "fact") or signature.id in self._runaway:
+        for number in candidates:
+            signature = self._catalogue.signatures[number]
+            role = signature.role
+            if (judged and role != "fact") or number in self._runaway:
                 continue
+            text = message.lstrip() if relay and role in _ALARMS else message
+            text = line.text if signature.whole_line else text
             try:
-                text = message.lstrip() if relay and signature.role in _ALARMS else message
-                match = self._search(index, line.text if signature.whole_line else text)
+                found = self._catalogue.search(number, text)
             except TimeoutError:
-                self._runaway.add(signature.id)
+                self._runaway.add(number)
                 self._problems.append(f"signature {signature.id} ran too long and was dropped")
                 continue
-            if match and not _is_programs_own(signature, line):
-                judged |= signature.role != "fact"
-                yield signature, match
+            if found and not (line.traceback and _is_programs_own(signature, line)):
+                judged |= role != "fact"
+                yield signature, found.fields, len(line.text) - len(text) + found.start
 
     def _relay(self, line: _Line) -> Event | None:
         """The entry of a launcher's summary under which this indented line stands."""
@@ -205,50 +164,57 @@ class Matcher:
             return entry
         return None
 
-    def _record(self, line: _Line, signature: Signature, match: regex.Match[str]) -> Event | None:
+    def _record(
+        self, line: _Line, signature: Signature, fields: dict[str, str], at: int
+    ) -> Event | None:
         """Returns the event if it is a new one."""
-        fields = {name: value for name, value in match.groupdict().items() if value is not None}
         if signature.remember:
             self._remembered.setdefault(line.writer, {}).update(fields)
             self._relaying.pop(line.writer, None)
             return None
         if signature.recall:
             fields = self._remembered.pop(line.writer, {}) | fields
-        if not signature.fits_its_topic(fields):
+        if signature.topic and not signature.fits_its_topic(fields):
             return None
-        at = len(line.text) - len(match.string) + match.start()
-        relay = self._relay(line) if signature.role in _ALARMS else None
+        number, traceback, is_alarm = line.number, line.traceback, signature.role in _ALARMS
+        relay = self._relay(line) if is_alarm and self._relaying else None
         origin = _relayed_origin(line.origin, relay) if relay else _own_origin(line, at, fields)
-        if line.traceback and line.traceback.survived and signature.role in _ALARMS:
+        if is_alarm and traceback and traceback.survived:
             signature = self._catalogue.by_id["python.survived_exception"]
         if _ends_a_program(signature, line):
-            self._openings.note_ending(line.number)
+            self._openings.note_ending(number)
         if signature.marks:
-            self.boundaries.append(line.number)
+            self.boundaries.append(number)
         key = origin, signature.id, len(self.boundaries), *fields.values()
         if event := self._seen.get(key):
             event.count += line.weight
-            event.last_line = line.number
-            event.raised |= bool(line.traceback)
+            event.last_line = number
+            event.raised |= bool(traceback)
             return None
-        event = self._seen[key] = Event(
-            *(self._file, line.number, origin, _shown(line, at)),
-            time=find_time(fields.get("time") or line.text),
-            signature=signature,
-            fields=fields,
-            count=line.weight,
-            last_line=line.number,
-            raised=bool(line.traceback or relay),
-            from_top=bool(line.traceback and line.traceback.from_top),
-            in_thread=bool(line.traceback and line.traceback.in_thread),
-            relayed=bool(relay),
-            where=line.traceback.where if line.traceback else None,
+        text, time = _shown(line, at), find_time(fields.get("time") or line.text)
+        event = Event(
+            self._file, number, origin, text, time, signature, fields, line.weight, number
         )
-        event.stored = line.stored
+        if relay:
+            event.raised = event.relayed = True
+        if traceback:
+            event.raised, event.where = True, traceback.where
+            event.from_top, event.in_thread = traceback.from_top, traceback.in_thread
+        self._seen[key] = event
         self.events.append(event)
         if signature.recall:
             self._relaying[line.writer] = event
         return event
+
+
+def _add_candidate(pieces: dict[int, tuple[int, ...]], begin: int, number: int) -> None:
+    pieces[begin] = tuple(sorted({*pieces.get(begin, ()), number}))
+
+
+def _add_wording(event: Event, line: _Line, more: list[str]) -> None:
+    event.wording = "\n".join([line.text[line.prefix :].strip(), *more])
+    if line.traceback:
+        event.frames = frames_in(tuple(line.traceback.text[:-1]))
 
 
 def _is_programs_own(signature: Signature, line: _Line) -> bool:
@@ -263,19 +229,6 @@ def _ends_a_program(signature: Signature, line: _Line) -> bool:
         is_refusal = signature.fault == "launch_config"  # a usage error has no traceback
         return is_refusal or bool(line.traceback and line.traceback.from_top)
     return signature.role in ("stop", "exit", "finish") or signature.marks == "end"
-
-
-def _pieces(
-    data: bytes, start: int, end: int, hits: list[tuple[int, int, int]], catalogue: Catalogue
-) -> dict[int, set[int]]:
-    """The signatures to try, by the offset of the piece of the line that holds their literal."""
-    pieces: dict[int, set[int]] = {}
-    for literal, at, _ in hits if len(hits) <= _REDRAWS else hits[:_REDRAWS] + hits[-_REDRAWS:]:
-        begin = max(start, data.rfind(b"\r", start, min(at, end)) + 1)
-        if at - begin > _MESSAGE_CHARS - 500:
-            begin = at - 500
-        pieces.setdefault(begin, set()).update(catalogue.owners[literal])
-    return pieces
 
 
 def is_source_code(message: str) -> bool:
@@ -303,8 +256,9 @@ def _own_origin(line: _Line, at: int, fields: dict[str, str]) -> Origin:
         and "group_rank" not in fields
         and "c10d" not in before
         and ".cpp" not in before
+        and (rank := tagged_rank(before)) is not None
     ):
-        return origin._replace(rank=tagged_rank(before))
+        return origin._replace(rank=rank)
     return origin
 
 

@@ -6,19 +6,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
 
 import numpy as np
 
 from gpu_forensics.parsers.evidence.rows import Origin
 from gpu_forensics.parsers.joblog.writers import OTHER, Labels
-from gpu_forensics.parsers.text.blocks import Block
+from gpu_forensics.parsers.text.blocks import Block, Ints
+from gpu_forensics.parsers.text.shapes import TO_SHAPE
 
 _OPENING_LINES, _SEARCHED_LINES = 8, 30
 _SOON, _AT_ONCE = 100, 4  # lines after an ending
 _LONG_ENOUGH = 40  # lines, for a launch to have a first half
 _MOST_IN_A_BLOCK = 2000
-_NUMBER = re.compile(rb"\d+")
+_NUMBER = re.compile(rb"00+")  # in a shape
+_LETTER = re.compile(rb"[A-Za-z\x80-\xff]")
 _WORDS = re.compile(rb"[^\d\r]{10,40}")
 _ALARM = re.compile(rb"(?i)traceback|error|fail|kill|abort|cancel|signal|NCCL |^srun|\[E")
 # Standard error often holds nothing but the ending, whose lines every rank repeats.
@@ -48,15 +50,13 @@ class Openings:
             self._openers = _first_lines(block, labels)
         elif not has_hits and block.first_line - (self._ended or -_SOON) > _SOON:
             return {}
-        found = {}
-        for opener in self._openers:
-            words = max(_WORDS.findall(opener), key=len)
-            starts = list(islice(_places_of(words, block.data), _MOST_IN_A_BLOCK))
-            lines = np.searchsorted(block.offsets, starts, side="right") - 1
-            for line in np.minimum(lines, len(block) - 1).tolist():
-                if _template(block, labels, line) == opener:
-                    found[line] = opener
-        return found
+        if not self._openers:
+            return {}
+        words = {max(_WORDS.findall(opener), key=len) for opener in self._openers}
+        starts = [at for each in words for at in _places_of(each, block.data)]
+        lines = np.array(sorted(set(block.starts.searchsorted(starts, side="right").tolist()))) - 1
+        templates = _templates(block, labels, lines) if starts else ()
+        return {line: template for line, template in templates if template in self._openers}
 
     def note_ending(self, line: int) -> None:
         self._ended = line
@@ -77,29 +77,50 @@ class Openings:
         return False
 
 
-def _places_of(words: bytes, data: bytes) -> Iterator[int]:
+def _places_of(words: bytes, data: bytes) -> list[int]:
+    places: list[int] = []
     at = data.find(words)
-    while at >= 0:
-        yield at
+    while at >= 0 and len(places) < _MOST_IN_A_BLOCK:
+        places.append(at)
         at = data.find(words, at + len(words))
+    return places
 
 
 def _first_lines(block: Block, labels: Labels) -> list[bytes]:
-    openers = []
-    for line in np.flatnonzero(block.lengths > 1)[:_SEARCHED_LINES].tolist():
-        template = _template(block, labels, line)
-        if labels.kind[line] != OTHER or _ENDING.search(block.line(line)[:400]):
+    openers: list[bytes] = []
+    lines = (block.lengths > 1).nonzero()[0][:_SEARCHED_LINES]
+    for line, template in _templates(block, labels, lines):
+        if labels.kind[line] != OTHER or len(openers) == _OPENING_LINES:
             break
-        is_wordy = len(re.findall(rb"[A-Za-z\x80-\xff]", template)) >= 8 and _WORDS.search(template)
-        is_alarm = _ALARM.search(block.line(line)[:400])
-        if is_wordy and not is_alarm and not template[:1].isspace() and b"%|" not in template:
+        shape = block.line(line)[:400].translate(TO_SHAPE)
+        is_an_ending, may_open = _sort_first_line(shape, template)
+        if is_an_ending:
+            break
+        if may_open and template not in openers:
             openers.append(template)
-    return list(dict.fromkeys(openers))[:_OPENING_LINES]
+    return openers
 
 
-def _template(block: Block, labels: Labels, line: int) -> bytes:
-    start = int(block.starts[line] + labels.prefix[line])
-    message = block.data[start : min(start + 200, int(block.offsets[line + 1]))].rstrip()
+@lru_cache(maxsize=4096)  # a site's jobs begin alike
+def _sort_first_line(shape: bytes, template: bytes) -> tuple[bool, bool]:
+    """Whether it belongs to an ending, and whether it can stand for a start."""
+    is_wordy = len(_LETTER.findall(template)) >= 8 and _WORDS.search(template)
+    is_plain = not template[:1].isspace() and b"%|" not in template
+    return bool(_ENDING.search(shape)), bool(is_wordy and is_plain and not _ALARM.search(shape))
+
+
+def _templates(block: Block, labels: Labels, lines: Ints) -> Iterator[tuple[int, bytes]]:
+    prefixes = labels.prefix[lines]
+    starts = block.starts[lines] + prefixes
+    ends = np.minimum(starts + 200, block.offsets[lines + 1])
+    for line, prefix, start, end in zip(
+        lines.tolist(), prefixes.tolist(), starts.tolist(), ends.tolist(), strict=True
+    ):
+        yield line, _template(block.data[start:end].translate(TO_SHAPE), prefix > 0)
+
+
+@lru_cache(maxsize=4096)
+def _template(shape: bytes, has_prefix: bool) -> bytes:
     # A logger's name and level can be long, and a run's name can come soon after them.
-    length = 100 if labels.prefix[line] or message.startswith((b"[", b"/")) else 40
-    return _NUMBER.sub(b"0", message)[:length]
+    length = 100 if has_prefix or shape.startswith((b"[", b"/")) else 40
+    return _NUMBER.sub(b"0", shape.rstrip())[:length]

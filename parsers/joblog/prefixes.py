@@ -10,7 +10,7 @@ from gpu_forensics.parsers.evidence.rows import Origin
 from gpu_forensics.parsers.text.hosts import short_host
 
 _N = r"\d{1,7}"
-_STAMP = r"20\d\d[-/]\d\d[-/]\d\d[T _]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_STAMP = r"\d{4}[-/]\d\d[-/]\d\d[T _]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _NCCL = rf"(?P<host>[A-Za-z0-9][\w.-]*):(?P<pid>{_N}):\d+ \[\d+\] "
 # Launchers' labels look like ordinary text, so they count only before any other identity.
 _OUTER = [
@@ -51,29 +51,51 @@ _LOGGER_TAG = re.compile(
     re.ASCII,
 )
 _MAX_PREFIXES = 8
+_POSITIONS = {name: position for position, name in enumerate(Origin._fields)}
+_NAMES = ("pod", "label", "host")  # the other fields are numbers
 
 
 class Peeled(NamedTuple):
     origin: Origin
     end: int
-    spans: list[tuple[int, int]]  # the characters that tell one writer from another
+
+
+class Prefixes(NamedTuple):
+    """Where a line's prefixes stand. It is the same in all lines of its shape."""
+
+    end: int
+    fields: tuple[tuple[str, int, int], ...]  # each of an `Origin`'s, with its start and end
+
+    def origin_of(self, line: str) -> Origin:
+        values: list[Any] = [None] * len(_POSITIONS)
+        for name, start, end in self.fields:
+            text = line[start:end]
+            values[_POSITIONS[name]] = short_host(text) if name in _NAMES else int(text)
+        return Origin._make(values)
+
+
+_NO_PREFIXES = Prefixes(0, ())
 
 
 def peel(line: str) -> Peeled:
-    found: dict[str, Any] = {}
-    spans: list[tuple[int, int]] = []
-    end = 0
+    prefixes = find_prefixes(line)
+    return Peeled(prefixes.origin_of(line), prefixes.end)
+
+
+def find_prefixes(line: str) -> Prefixes:
+    fields: list[tuple[str, int, int]] = []
+    end, is_outer, is_labelled = 0, True, False
     for _ in range(_MAX_PREFIXES):
-        outer = found.keys() <= {"pod", "label"}
-        match = _next_prefix(line, end, outer, labelled="label" in found)
+        match = _next_prefix(line, end, is_outer, is_labelled)
         if not match:
             break
-        for name, value in match.groupdict().items():
-            if value is not None:
-                found[name] = _typed(name, value)
-                spans.append(match.span(name))
+        for name, group in match.re.groupindex.items():
+            if match[group] is not None:
+                fields.append((name, *match.span(group)))
+                is_outer &= name in ("pod", "label")
+                is_labelled |= name == "label"
         end = match.end()
-    return Peeled(Origin(**found), end, spans)
+    return Prefixes(end, tuple(fields)) if end else _NO_PREFIXES
 
 
 def _next_prefix(line: str, at: int, outer: bool, labelled: bool) -> re.Match[str] | None:
@@ -89,12 +111,12 @@ def _next_prefix(line: str, at: int, outer: bool, labelled: bool) -> re.Match[st
 
 
 def _typed(name: str, value: str) -> str | int:
-    return short_host(value) if name in ("pod", "label", "host") else int(value)
+    return short_host(value) if name in _NAMES else int(value)
 
 
 def glued_origin(origin: Origin, before: str) -> Origin:
     """The writer of text that another writer's unfinished line runs into."""
-    for match in _GLUED.finditer(before):
+    for match in _GLUED.finditer(before) if "]" in before else ():
         found: dict[str, Any] = {k: _typed(k, v) for k, v in match.groupdict().items() if v}
         kept = origin.local_rank if match.start() == 0 else None
         own = {"local_rank": kept, "rank": None, "host": None, "pid": None, **found}
@@ -104,5 +126,6 @@ def glued_origin(origin: Origin, before: str) -> Origin:
 
 def tagged_rank(before: str) -> int | None:
     """The rank in an application's own logger prefix, such as `INFO [rank 3]`."""
-    match = _LOGGER_TAG.search(before, 0, 160)
+    lower = before[:160].lower()
+    match = _LOGGER_TAG.search(before, 0, 160) if "rank" in lower or " tp" in lower else None
     return int(match[1] or match[2]) if match else None

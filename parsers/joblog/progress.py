@@ -6,22 +6,29 @@ Epoch 1:  45%|####5     | 450/1000 [05:00<06:06,  1.50it/s, loss=0.3]
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gpu_forensics.parsers.evidence.rows import Progress, Row
+from gpu_forensics.parsers.evidence.rows import Progress, ProgressPhase, Row
 from gpu_forensics.parsers.text.blocks import Block, Ints
 from gpu_forensics.parsers.text.clock import find_time
 from gpu_forensics.parsers.text.screen import Screen
+from gpu_forensics.parsers.text.shapes import by_shape
 
 _COUNTER = r"(?:\b|global_|train_)(?:step|iter|iteration|update|batch|epoch)[ :=#'\"(\[]+\d+"
-_IS_PROGRESS = (
-    rf"(?i){_COUNTER}(?: ?/ *\d| of \d|.*(?:loss|\blr\b|time|/s\b|s/it|tokens)|(?: done)?\s*$)"
-    r"|(?:\b|train_|val_|eval_)loss['\"]?(?:: *'?|=| +)-?\d+\.\d|\d%\||\dit \[|\d\] +eta: "
-    r'|"key": "(?:epoch_start|train_loss)"'  # MLPerf's logger
+_IS_PROGRESS = Screen(  # it matches up to the line's end, so once for each line
+    [
+        (
+            rf"(?m)(?:{_COUNTER}(?: ?/ *\d| of \d|.*(?:loss|\blr\b|time|/s\b|s/it|tokens))"
+            r"|(?:\b|train_|val_|eval_)loss['\"]?(?:: *'?|=| +)-?\d+\.\d|\d%\||\dit \[|\d\] +eta: "
+            r'|"key": "(?:epoch_start|train_loss)").*$'  # MLPerf's logger
+        ).encode(),
+        rf"(?m){_COUNTER}(?: done)?[ \t\r\f]*$".encode(),
+    ],
+    ignore_case=True,
+    finds_all=True,
 )
 _STEP = re.compile(
     r"(?i)(?:\b|global_|train_)(?:step|iter|iteration|update|batch)[ :=#'\"(\[]+(\d[\d,]{0,12})"
@@ -34,6 +41,7 @@ _WITHIN_EPOCH = re.compile(
 _BAR = re.compile(r"(?:\||^|\d%) *(\d{1,12})/(\d{1,12}) \[|(\d{1,12})it \[")
 _HISTORY = re.compile(r"\[(?:\(\d+, )?\{['\"]")  # a list of earlier results, printed at the end
 _SETTING = re.compile(r"(?i)\b(?:each|per) (?:epoch|step|batch|iteration) *[=:] *\d+\s*$")
+_FAILURE = re.compile(r"Error|Exception|[Tt]imeout|[Tt]imed out|[Ff]ailed|CANCELLED AT")
 _NUMBER = r"(\d{1,12}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)"
 _LOSS = re.compile(rf"(?i)loss['\"]?(?:, \"value\")?[ :=]+'?(-?{_NUMBER}|nan|inf)")
 _TIME_NAME = r"(?i)\b(?:(?:step|iter|batch)[_ ]?time(?:_s| \(s\))?|timing in s|dt|time)\W{1,3}"
@@ -83,18 +91,65 @@ def find_progress(block: Block, lines: Ints) -> NDArray[np.bool_]:
     """Which of these lines report progress."""
     if not len(lines):
         return np.zeros(0, bool)
-    buffers = [None, pa.py_buffer(block.offsets), pa.py_buffer(block.data)]
-    texts = pa.Array.from_buffers(pa.large_binary(), len(block), buffers)
-    if len(lines) < len(block):
-        chosen = pa.Array.from_buffers(pa.int64(), len(lines), [None, pa.py_buffer(lines)])
-        texts = pc.call_function("array_take", [texts, chosen])
-    bits = pc.match_substring_regex(texts, _IS_PROGRESS).buffers()[1]
-    flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(lines), bitorder="little")
-    return flags.view(bool)
+    starts, ends = block.starts[lines], block.offsets[lines + 1]
+    breaks = (starts[1:] != ends[:-1]).nonzero()[0]
+    runs = zip(
+        [int(starts[0]), *starts[breaks + 1].tolist()],
+        [*ends[breaks].tolist(), int(ends[-1])],
+        strict=True,
+    )
+    found = _IS_PROGRESS.ends_in(b"".join([block.data[start:end] for start, end in runs]))
+    flags = np.zeros(len(lines), bool)
+    if found:
+        flags[(ends - starts).cumsum().searchsorted(np.array(found) - 1, side="right")] = True
+    return flags
+
+
+class _Layout(NamedTuple):
+    """Where the numbers stand in progress lines of one shape."""
+
+    step: slice | None
+    total: slice | None
+    epoch: slice | None
+    epochs: slice | None
+    loss: slice | None
+    step_times: list[tuple[slice, float, int]]  # with unit and power; the first above 0 counts
+    elapsed: list[tuple[slice, int]]  # with their units in seconds
+    is_bar: bool
+    may_restart: bool  # its steps are counted from the start of their epoch
+    phase: ProgressPhase
 
 
 def parse_progress(row: Row, message: str) -> Progress | None:
     """`row` says where the line is; `message` is the whole of its last redraw."""
+    layout = _layout_of(message)
+    if not layout:
+        return None
+    step, total, epoch, epochs, loss, step_times, elapsed, is_bar, may_restart, phase = layout
+    progress = Progress(row.file, row.line, row.origin, row.text, find_time(message) or row.time)
+    progress.stored, progress.is_bar, progress.phase = row.stored, is_bar, phase
+    if step:
+        progress.step = int(message[step].replace(",", ""))
+    if total:
+        progress.total = int(message[total].replace(",", ""))
+    if epoch:
+        progress.epoch = int(message[epoch])
+        if epochs:
+            progress.epochs = int(message[epochs])
+            progress.is_bar |= may_restart and message[epochs] != message[epoch]
+    if loss:
+        progress.loss = float(message[loss])
+    if elapsed:
+        progress.elapsed = sum([unit * int(message[place]) for place, unit in elapsed])
+    for place, unit, power in step_times:
+        if number := float(message[place]):
+            progress.seconds = unit * number**power
+            break
+    return progress
+
+
+@by_shape
+def _layout_of(message: str) -> _Layout | None:
     lower = message.lower()  # a search for a word costs a hundredth of one for its pattern
     bar = _BAR.search(message) if " [" in message else None
     epoch = _EPOCH.search(message) if "epoch" in lower else None
@@ -104,41 +159,43 @@ def parse_progress(row: Row, message: str) -> Progress | None:
         return None
     if not bar and (_HISTORY.search(message) or (not loss and _SETTING.search(message))):
         return None
-    if (
-        not bar
-        and not loss
-        and re.search(r"Error|Exception|[Tt]imeout|[Tt]imed out|[Ff]ailed|CANCELLED AT", message)
-    ):
+    if not bar and not loss and _FAILURE.search(message):
         return None
-    progress = Progress(row.file, row.line, row.origin, row.text, row.time, is_bar=bool(bar))
-    progress.time, progress.stored = find_time(message) or row.time, row.stored
-    if counter := counter or epoch:
-        progress.step = int((counter[1] or counter[3]).replace(",", ""))
-        progress.total = int(counter[2].replace(",", "")) if counter[2] else None
-    if epoch and counter and counter.re is _STEP:
-        progress.is_bar = epoch[2] not in (None, epoch[1])  # the count restarts each epoch
-    progress.is_bar |= bool(counter and counter.re is _WITHIN_EPOCH)
-    if epoch:
-        progress.epoch, progress.epochs = int(epoch[1]), int(epoch[2]) if epoch[2] else None
-    _add_phase(progress, message, is_bar=bool(bar) or "%|" in message)
-    progress.loss = float(loss[1]) if loss else None
-    for pattern, unit, power in (_STEP_TIMES[n] for n in sorted(_OF_STEP_TIMES.found_in(message))):
-        if (found := pattern.search(message)) and float(found[1]):
-            progress.seconds = unit * float(found[1]) ** power
-            break
-    return progress
+    is_drawn = bool(bar) or "%|" in message
+    elapsed = _ELAPSED.search(message) if is_drawn else None
+    step_times = (_STEP_TIMES[n] for n in sorted(_OF_STEP_TIMES.found_in(message)))
+    return _Layout(
+        step=_place(counter or epoch, 1) or _place(bar, 3),
+        total=_place(counter or epoch, 2),
+        epoch=_place(epoch, 1),
+        epochs=_place(epoch, 2),
+        loss=_place(loss, 1),
+        step_times=[
+            (place, unit, power)
+            for pattern, unit, power in step_times
+            if (place := _place(pattern.search(message), 1))
+        ],
+        elapsed=[
+            (place, unit)
+            for group, unit in enumerate((3600, 60, 1), 1)
+            if (place := _place(elapsed, group))
+        ],
+        is_bar=bool(counter and counter.re is not _STEP),
+        may_restart=bool(counter and counter.re is _STEP),
+        phase=_phase_of(message, is_drawn),
+    )
 
 
-def _add_phase(progress: Progress, message: str, is_bar: bool) -> None:
+def _place(found: re.Match[str] | None, group: int) -> slice | None:
+    return slice(*found.span(group)) if found and found[group] else None
+
+
+def _phase_of(message: str, is_bar: bool) -> ProgressPhase:
     """A bar that maps a data set or loads shards counts no steps."""
-    if is_bar and (elapsed := _ELAPSED.search(message)):
-        progress.elapsed = 3600 * int(elapsed[1] or 0) + 60 * int(elapsed[2]) + int(elapsed[3])
     title = _TITLE_PREFIX.sub("", message.partition("%|")[0][:160] if is_bar else message[:60])
     if _EVALUATING.match(title) and "train" not in title.lower():
-        progress.phase = "evaluation"
-    elif (
-        is_bar
-        and "loss" not in message
-        and (_PREPARING.search(title) or _PREPARING.search(f"_{message[-60:]}"))
-    ):
-        progress.phase = "data_preparation"
+        return "evaluation"
+    if not is_bar or "loss" in message:
+        return "training"
+    is_preparing = _PREPARING.search(title) or _PREPARING.search(f"_{message[-60:]}")
+    return "data_preparation" if is_preparing else "training"

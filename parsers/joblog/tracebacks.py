@@ -9,7 +9,7 @@ import numpy as np
 
 from gpu_forensics.parsers.joblog.catalogue import TRACEBACK
 from gpu_forensics.parsers.joblog.frames import FRAME, LIBRARY
-from gpu_forensics.parsers.joblog.writers import Labels
+from gpu_forensics.parsers.joblog.writers import Labels, messages_of
 from gpu_forensics.parsers.text.blocks import Block, Ints
 
 HEADER = TRACEBACK.encode()
@@ -87,14 +87,19 @@ class Tracebacks:
             self._follow(block, labels, writer, line + 1, Traceback(survived), ends)
         return ends
 
-    def close_tangled(self, block: Block, labels: Labels, line: int) -> Traceback | None:
-        """Unlabelled processes mix their tracebacks: any error line then ends one of them."""
-        lost = self._tangled.get(int(labels.writer[line]))
-        is_near = lost and 0 < block.numbers[line] - lost[0] < _MAX_TANGLED_LINES
-        if lost and is_near and _ERROR.match(block.line(line), int(labels.prefix[line])):
+    def loose_end(
+        self, block: Block, labels: Labels, line: int, writer: int, message: bytes
+    ) -> Traceback | None:
+        """The traceback that this line ends, although no heading led to it.
+
+        Unlabelled processes mix their tracebacks, and any error line then ends one of them.
+        """
+        lost = self._tangled.get(writer)
+        is_near = lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES
+        if lost and is_near and _ERROR.match(message.rstrip(b"\r\n")):
             lost.popleft()
             return Traceback(survived=False)
-        return None
+        return _syntax_error_at(block, labels, line) if message.startswith(_SYNTAX_ERRORS) else None
 
     def _is_survived(self, block: Block, labels: Labels, line: int, at: int) -> bool:
         writer, first = int(labels.writer[line]), max(0, line - 40)
@@ -121,8 +126,8 @@ class Tracebacks:
         own = (
             start + np.flatnonzero(labels.writer[start:] == writer)[: _MAX_LINES - traceback.lines]
         )
-        for line in own.tolist():
-            message = block.line(line)[labels.prefix[line] :][:1000]
+        for line, message in messages_of(block, labels, own):
+            message = message[:1000]
             traceback.lines += 1
             traceback.text.append(message)
             if _WRAPPER.search(message) and _EXCEPTION.match(message):
@@ -171,10 +176,8 @@ def _note_other_line(traceback: Traceback, message: bytes) -> int:
     return traceback.stray_lines
 
 
-def syntax_error_at(block: Block, labels: Labels, line: int) -> Traceback | None:
+def _syntax_error_at(block: Block, labels: Labels, line: int) -> Traceback | None:
     """A script that does not compile gets one frame and no heading."""
-    if not block.line(line).startswith(_SYNTAX_ERRORS, int(labels.prefix[line])):
-        return None
     for earlier in range(line - 1, max(line - 5, -1), -1):
         if (frame := FRAME.search(block.line(earlier))) and not frame[1].startswith(b"<"):
             where = (frame[1] + b":" + frame[2]).decode(errors="replace")

@@ -2,9 +2,7 @@
 
 import re
 
-import numpy as np
-
-from gpu_forensics.parsers.joblog.writers import Labels
+from gpu_forensics.parsers.joblog.writers import Labels, messages_of
 from gpu_forensics.parsers.text.blocks import Block
 
 _MOST_LINES = 12
@@ -25,8 +23,9 @@ def lines_after(block: Block, labels: Labels, index: int) -> list[str]:
     writers = labels.writer[index + 1 : index + _REACH]
     lines: list[bytes] = []
     may_carry, is_carried = block.line(index).rstrip().endswith((b":", b"])")), False
-    for line in (index + 1 + np.flatnonzero(writers == labels.writer[index])).tolist():
-        text = block.line(line)[labels.prefix[line] :][:_LINE_BYTES].partition(b"\r")[0].rstrip()
+    own = index + 1 + (writers == labels.writer[index]).nonzero()[0]
+    for _, message in messages_of(block, labels, own):
+        text = message[:_LINE_BYTES].partition(b"\r")[0].rstrip()
         if _TRACEBACK in text and may_carry and len(lines) < _BEFORE_A_CARRIED:
             is_carried = True
         elif is_carried:

@@ -43,7 +43,7 @@ class Block:
         self.array = np.frombuffer(self.data, np.uint8)
         self.offsets = _line_offsets(self.array[:-PADDING], self.is_complete)
         self.starts = self.offsets[:-1]
-        self.lengths = np.diff(self.offsets)
+        self.lengths = self.offsets[1:] - self.starts
         self.numbers = np.arange(first_line, first_line + len(self.starts))
 
     def __len__(self) -> int:
@@ -51,6 +51,10 @@ class Block:
 
     def line(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1]].rstrip(b"\r\n")
+
+    def windows(self, width: int) -> NDArray[np.uint8]:
+        """For each offset, a row of the bytes from there on. Nothing is copied."""
+        return np.ndarray((len(self.data) - width + 1, width), np.uint8, self.data, 0, (1, 1))
 
     def text_lines(self) -> list[str]:
         return self.data[:-PADDING].decode(errors="replace").split("\n")[: len(self)]
@@ -74,7 +78,7 @@ class Block:
 
 
 def _line_offsets(array: NDArray[np.uint8], complete: bool) -> Ints:
-    ends = np.flatnonzero(array == ord("\n")) + 1
+    ends = (array == ord("\n")).nonzero()[0] + 1
     return np.concatenate(([0], ends) if complete else ([0], ends, [len(array)]))
 
 

@@ -8,6 +8,7 @@ import re
 from calendar import isleap
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 Stamp = str | float | None  # as an envelope gives it; read only if its line is kept
 
@@ -15,8 +16,9 @@ _YEARLESS = 1972
 _YEARLESS_END = datetime(_YEARLESS + 1, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_CLOCK = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,](\d{1,9}))?")
-_MINUTES = re.compile(r":\d\d:\d\d")
+# It starts at the first colon, since a pattern that starts with a literal is far quicker.
+_CLOCK = re.compile(r":(?<=(?<![\d:])(\d\d):)(\d\d):(\d\d)(?:[.,](\d{1,9}))?")
+_DATE_CHARS = 16
 _DATES = [  # each ends where the time of day starts
     re.compile(r"(?P<y>20\d\d)[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)(?:[T_:,-]| +|, )$"),
     re.compile(r"\b[IWEFDV](?P<y>20\d\d)?(?P<m>\d\d?)(?P<d>\d\d) $"),
@@ -32,19 +34,12 @@ _ZONE = re.compile(r" ?(?:Z|UTC|GMT|([+-])([01]\d):?([0-5]\d))(?![\w-])")
 
 def find_time(text: str) -> float | None:
     """The first dated time in the text."""
-    return stamp[0] if (stamp := find_stamp(text)) else None
+    return found[0] if (found := _find(text)) else None
 
 
 def find_stamp(text: str) -> tuple[float, float | None] | None:
     """The first dated time, and its offset from UTC in seconds where the text gives one."""
-    minutes = _MINUTES.search(text, 0, 400)  # a pattern that starts with a literal is far quicker
-    for clock in _CLOCK.finditer(text, max(0, minutes.start() - 2), 400) if minutes else ():
-        for pattern in _DATES:
-            if date := pattern.search(text, max(0, clock.start() - 16), clock.start()):
-                if (time := _seconds(date, clock)) is not None:
-                    return time, _offset(clock)
-                break
-    return None
+    return (found[0], _offset(found[1])) if (found := _find(text)) else None
 
 
 def read_stamp(stamp: Stamp) -> tuple[float, float | None] | None:
@@ -55,24 +50,60 @@ def read_stamp(stamp: Stamp) -> tuple[float, float | None] | None:
     return find_stamp(text.replace(" @ ", " "))
 
 
-def _seconds(date: re.Match[str], clock: re.Match[str]) -> float | None:
-    year = date.groupdict().get("y")
-    if not year and date["m"].isalpha() and (after := _YEAR_AFTER.match(clock.string, clock.end())):
+def _find(text: str) -> tuple[float, re.Match[str]] | None:
+    clock = _CLOCK.search(text, 0, 400)
+    while clock:
+        start, end = clock.start(1), clock.end()
+        date = _date_ending(text[start - _DATE_CHARS - 1 if start > _DATE_CHARS else 0 : start])
+        if date and (time := _seconds(date, clock)) is not None:
+            return time, clock
+        clock = _CLOCK.search(text, end, 400)
+    return None
+
+
+class _Date(NamedTuple):
+    year: str | None
+    month: str
+    day: str
+    is_glogs: bool
+
+
+@lru_cache(maxsize=4096)  # a log has few dates
+def _date_ending(text: str) -> _Date | None:
+    for pattern in _DATES:
+        if date := pattern.search(text, max(0, len(text) - _DATE_CHARS)):
+            return _Date(date.groupdict().get("y"), date["m"], date["d"], date[0][0] in "IWEF")
+    return None
+
+
+def _seconds(date: _Date, clock: re.Match[str]) -> float | None:
+    year, month, day, is_glogs = date
+    text, end = clock.string, clock.end()
+    if not year and month.isalpha() and (after := _YEAR_AFTER.match(text, end)):
         year = after[1]
+    hours, minutes, seconds, fraction = clock.groups()
+    hour, minute, second = int(hours), int(minutes), int(seconds)
+    if text.startswith((" AM", " PM"), end):
+        hour = hour % 12 + 12 * text.startswith(" PM", end)
+    midnight = _midnight(year, month, day)
+    if midnight is None or hour > 23 or minute > 59 or second > 59:
+        return None
+    whole = midnight + (3600 * hour + 60 * minute + second)
+    # c10 takes its nine-digit fraction from another clock, so it orders nothing.
+    if not fraction or (is_glogs and len(fraction) == 9):
+        return whole
+    return whole + float(f"0.{fraction}")
+
+
+@lru_cache(maxsize=4096)
+def _midnight(year: str | None, month: str, day: str) -> float | None:
     try:
-        month = int(date["m"]) if date["m"].isdigit() else _MONTHS.index(date["m"].lower()) + 1
-        day, hour = int(date["d"]), int(clock[1])
-        if month > 12:
-            month, day = day, month
-        if (half := clock.string[clock.end() : clock.end() + 3]) in (" AM", " PM"):
-            hour = hour % 12 + 12 * (half == " PM")
+        first = int(month) if month.isdigit() else _MONTHS.index(month.lower()) + 1
+        month_and_day = (int(day), first) if first > 12 else (first, int(day))
         full_year = 2000 + int(year) % 100 if year else _YEARLESS
-        moment = datetime(full_year, month, day, hour, int(clock[2]), int(clock[3]), tzinfo=UTC)
+        return datetime(full_year, *month_and_day, tzinfo=UTC).timestamp()
     except ValueError:
         return None
-    # c10 takes its nine-digit fraction from another clock, so it orders nothing.
-    from_other_clock = date[0][0] in "IWEF" and len(clock[4] or "") == 9
-    return moment.timestamp() + (0 if from_other_clock else float(f"0.{clock[4] or 0}"))
 
 
 def _offset(clock: re.Match[str]) -> float | None:

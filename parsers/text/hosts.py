@@ -1,6 +1,7 @@
 """Host names, addresses and lists."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from gpu_forensics.parsers.io import limits
@@ -15,6 +16,7 @@ def is_address(name: str) -> bool:
     return ":" in name or bool(_IPV4.fullmatch(name))
 
 
+@lru_cache(maxsize=4096)
 def short_host(name: str) -> str:
     """The name by which one host is known whether a line gives its domain or not."""
     name = name.strip("[]").partition("%")[0]

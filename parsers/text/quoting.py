@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from gpu_forensics.parsers.text.screen import Screen
+from gpu_forensics.parsers.text.shapes import by_shape
 
 MAX_QUOTE = 320
 _LEAD_IN = 140
@@ -34,9 +34,9 @@ _SECRET = re.compile(
     rf"(?i:{_NAMED}[\"']?\]?\s{{0,9}}[=:]\s{{0,9}}|--[\w-]{{0,40}}?{_NAMED}(?: |[\"'], ?)"
     r"|bearer |authorization[\"':= ]{1,4}(?:basic|token|sharedkey(?:lite)?) |wandb login "
     r"|login\((?:key ?= ?)?(?=[\"'])|auth(?: ?= ?)?\([\"'][^\"']{0,99}[\"'], ?(?=[\"'])"
-    r"|%26sig%3d|(?<![\w-])sig=(?=[\w%+/]{40}))"
+    r"|%\d\dsig%\dd|(?<![\w-])sig=(?=[\w%+/]{40}))"
     r"(?:[\"'](?P<quoted>(?![<\[{(])[^\"']{6,300})|(?P<value>(?![<\[{(-])[^\s\"']{6,}))"
-    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|wandb_v1_|nvapi-|eyJ|AIza)"
+    r"|(?P<known>\b(?:hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|wandb_v\d_|nvapi-|eyJ|AIza)"
     r"[\w.-]{16,}|\bA[KS]IA[0-9A-Z]{16}|(?<=PRIVATE KEY-----).+)"
     r"|://[^/\s:@]{1,99}:(?P<password>[^/\s@]+)@"
     r"|curl .{0,200}?(?:-u|--user) [\"']?[^\s:]{1,99}:(?P<login>[^\s\"']+)"
@@ -47,8 +47,8 @@ _MAY_BE_SECRET = Screen(
         rb"(?:token|secret|pass|passwd|password|phrase|passcode|psw|pswd|pw|pwd|credentials?|signature"
         rb"|sig|sas|\wkey|-key|sess[_-]?id|session[_-]?id|\.sid|cookies?)[\"'\]]*[^!-~]*[=:]",
         rb"--\S*(?:token|secret|pass|psw|pw|credential|sig|sas|key|sess|\.sid|cookie)",
-        rb"bearer |authoriz|login|auth[ =(]|%26sig|<cookie|curl |private key-|://\S+@",
-        rb"hf_|sk-|gh._|github_|glpat|xox|wandb_v1|nvapi|eyj|aiza|a[ks]ia",
+        rb"bearer |authoriz|login|auth[ =(]|%\d\dsig|<cookie|curl |private key-|://\S+@",
+        rb"hf_|sk-|gh._|github_|glpat|xox|wandb_v|nvapi|eyj|aiza|a[ks]ia",
     ],
     ignore_case=True,
 )
@@ -82,21 +82,18 @@ def quote(text: str, at: int = 0, raw: str | None = None) -> str:
 
     `raw` is the line as stored, when `text` was cleaned of colours or a JSON wrapper.
     """
-    start = 0 if at <= _LEAD_IN else at
-    text, at = text[start : start + 4 * MAX_QUOTE], at - start
-    low, high = 0, len(text)
-    for begin, end in _hidden_spans(text):
-        if end <= at:
-            low = max(low, end)
-        elif begin > at:
-            high = min(high, begin)
-        else:
-            low = max(low, end)
-    piece = text[low : max(low, high)][:MAX_QUOTE].strip()
+    if at > _LEAD_IN:
+        text, at = text[at:], 0
+    text = text[: 4 * MAX_QUOTE]
+    if hidden := _hidden_spans(text):
+        low = max((end for begin, end in hidden if begin <= at), default=0)
+        high = min((begin for begin, _ in hidden if begin > at), default=len(text))
+        text = text[low:high]
+    piece = text[:MAX_QUOTE].strip()
     return piece if raw is None or piece in raw else verbatim_part(piece, raw)
 
 
-@lru_cache(4096)  # every rank writes the same lines
+@by_shape
 def _hidden_spans(text: str) -> list[tuple[int, int]]:
     spans = (
         []

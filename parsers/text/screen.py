@@ -1,7 +1,7 @@
 """Asking whether any of many patterns is in a text, in one quick pass."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import hyperscan
@@ -14,9 +14,13 @@ class Screen:
     and spares it most lines.
     """
 
-    def __init__(self, patterns: Iterable[bytes], ignore_case: bool = False) -> None:
+    def __init__(
+        self, patterns: Iterable[bytes], ignore_case: bool = False, finds_all: bool = False
+    ) -> None:
+        """Without `finds_all`, only a pattern's first match is found."""
         self._patterns = list(patterns)
-        self._flags = hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_CASELESS * ignore_case
+        self._flags = hyperscan.HS_FLAG_CASELESS * ignore_case
+        self._flags |= 0 if finds_all else hyperscan.HS_FLAG_SINGLEMATCH
         self._thread = threading.local()
 
     @cached_property
@@ -29,13 +33,19 @@ class Screen:
     def found_in(self, text: str | bytes) -> list[int]:
         """The positions, among the patterns, of those that match."""
         found: list[int] = []
+        data = text.encode("utf-8", "replace") if isinstance(text, str) else text
+        self._scan(data, lambda pattern, *_: found.append(pattern))
+        return found
+
+    def ends_in(self, data: bytes) -> list[int]:
+        """The offsets at which matches end."""
+        ends: list[int] = []
+        self._scan(data, lambda _pattern, _start, end, _flags, _context: ends.append(end))
+        return ends
+
+    def _scan(self, data: bytes, on_match: Callable[..., None]) -> None:
         try:
             scratch = self._thread.scratch
         except AttributeError:
             scratch = self._thread.scratch = hyperscan.Scratch(self._database)
-        self._database.scan(
-            text.encode(errors="replace") if isinstance(text, str) else text,
-            match_event_handler=lambda pattern, *_: found.append(pattern),
-            scratch=scratch,
-        )
-        return found
+        self._database.scan(data, on_match, 0, None, scratch)

@@ -36,7 +36,7 @@ AMD_EXPORTER = TextFormat(
     "node",
     (b'gpu_id="',),
     read_amd_exporter,
-    fits=lambda head: bool(_SAMPLE_LINE.search(head)),
+    fits=lambda head: b'gpu_id="' in head and bool(_SAMPLE_LINE.search(head)),
 )
 # Prometheus's own reader takes the values. This names their source, by which advice is chosen.
 AMD_QUERY_RESULT = JsonFormat(

@@ -1,6 +1,7 @@
 """Telling a node's report from a job's log that only begins with one."""
 
 import re
+from itertools import islice
 
 from gpu_forensics.parsers.formats.format import Reading
 from gpu_forensics.parsers.formats.lines import Line
@@ -22,5 +23,5 @@ def claim(file: Reading, name: str, after: list[Line]) -> bool:
 
 
 def has_a_jobs_lines(lines: list[Line]) -> bool:
-    others = [line.text for line in lines if _OTHERS.match(line.text)]
+    others = list(islice((line.text for line in lines if _OTHERS.match(line.text)), _FEW + 1))
     return len(others) > _FEW or any(map(_ALARMING.search, others))

@@ -47,6 +47,10 @@ def _cables(lines: list[Line]) -> Iterator[_Cable]:
             yield _Cable(line, row[5], row[7], row[6], ends)
 
 
+def _fits(head: bytes) -> bool:
+    return any(word in head for word in (b'"S-', b"CA ", b"SW ")) and bool(_START.search(head))
+
+
 def _read(lines: list[Line], file: Reading) -> bool:
     cables = list(_cables(lines))
     guids = defaultdict(set)
@@ -66,6 +70,4 @@ def _read(lines: list[Line], file: Reading) -> bool:
     return bool(cables)
 
 
-IBNETDISCOVER = TextFormat(
-    "ibnetdiscover", "node", (b'"S-', b" - SW "), _read, fits=lambda head: bool(_START.search(head))
-)
+IBNETDISCOVER = TextFormat("ibnetdiscover", "node", (b'"S-', b" - SW "), _read, fits=_fits)

@@ -20,6 +20,11 @@ _YAML_LINE = re.compile(rb"(?m)^ *- +topology: *\S+.*\n(?:.*\n){0,8}? +(?:tree|b
 _SETTING = re.compile(r'(\w+) *= *("[^"]*"|\S*)')
 
 
+def _is_conf(head: bytes) -> bool:
+    lower = head.lower()
+    return (b"switchname" in lower or b"blockname" in lower) and bool(_CONF_LINE.search(head))
+
+
 def _read_conf(lines: list[Line], file: Reading) -> bool:
     ranges, before = Ranges(len(file.data)), len(file.parsed.node.groups)
     for line, text in _statements(lines):
@@ -91,8 +96,12 @@ TOPOLOGY_CONF = TextFormat(
     "node",
     (b"SwitchName=", b"BlockName="),
     _read_conf,
-    fits=lambda head: bool(_CONF_LINE.search(head)),
+    fits=_is_conf,
 )
 TOPOLOGY_YAML = TextFormat(
-    "slurm-topology", "node", (), _read_yaml, fits=lambda head: bool(_YAML_LINE.search(head))
+    "slurm-topology",
+    "node",
+    (),
+    _read_yaml,
+    fits=lambda head: b"topology:" in head and bool(_YAML_LINE.search(head)),
 )

@@ -74,9 +74,13 @@ def _wrapper_of(block: Block, line: int) -> _Wrapper:
 
 
 def is_kernel_log(head: bytes) -> bool:
-    sample = head[:16384]
-    lines = sum(bool(line.strip()) for line in sample.split(b"\n"))
-    return len(KERNEL_LINE.findall(sample)) >= 0.4 * lines > 0
+    lines = list(filter(bytes.strip, head[:16384].split(b"\n")))
+    others = 0
+    for line in lines:
+        others += not KERNEL_LINE.match(line)
+        if len(lines) - others < 0.4 * len(lines):
+            return False
+    return bool(lines)
 
 
 class KernelLog:

@@ -12,6 +12,7 @@ from gpu_forensics.parsers.formats.telemetry.prometheus import parse_labels
 from gpu_forensics.parsers.formats.telemetry.samples import by_role
 
 _SAMPLE = re.compile(r"(node_\w+)(?:\{(.*)\})?\s+([^\s,;]+)(?:\s+(\d{10,13}))?\s*")
+_METRIC = re.compile(rb"node_(?:infiniband|edac|boot|cpu|arp)_")  # far quicker to search for
 _START = re.compile(
     rb"(?m)^(?:[\w.-]+: )?(?:# TYPE )?node_(?:infiniband|edac|boot|cpu|arp)_\w+(?:\{.*\})? \S+"
     rb"(?: \d+)?\r?$"
@@ -40,5 +41,5 @@ NODE_EXPORTER = TextFormat(
     "node",
     (b"node_infiniband_", b"node_edac_", b"node_boot_time_seconds"),
     _read,
-    fits=lambda head: bool(_START.search(head)),
+    fits=lambda head: bool(_METRIC.search(head) and _START.search(head)),
 )

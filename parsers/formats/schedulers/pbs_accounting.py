@@ -22,6 +22,8 @@ _WIDEST_ZONE = 14 * 3600
 
 
 def _fits(head: bytes) -> bool:
+    if b";" not in head:
+        return False
     lines = [line for line in head.split(b"\n", 20)[:20] if line.strip()]
     return 2 * sum(bool(_RECORD_BYTES.search(line[:300])) for line in lines) >= len(lines) > 0
 

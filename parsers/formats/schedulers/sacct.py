@@ -16,6 +16,7 @@ from gpu_forensics.parsers.formats.lines import Line
 from gpu_forensics.parsers.text.dates import parse_dates
 from gpu_forensics.parsers.text.hosts import Ranges
 from gpu_forensics.parsers.text.quoting import without_escapes
+from gpu_forensics.parsers.text.screen import Screen
 
 STATES = (
     "BOOT_FAIL",
@@ -36,6 +37,7 @@ STATES = (
     "TIMEOUT",
 )
 _STATE = "|".join(state[:9] for state in STATES)
+_ANY_STATE = Screen([_STATE.encode()])
 _HEADER = re.compile(r"(?i)(?=.*\bjob[ _]?id(?:raw)?\b)(?=.*\bstate\b)[^:]*$")
 _BARE_ROW = re.compile(rf"\s*(\d[\w.+\[\]-]*)[\s|](?:.*?[\s|])??((?:{_STATE})\S*?)(?=[\s|]|$)(.*)")
 _STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}"
@@ -44,10 +46,10 @@ Row = tuple[Line, dict[str, str]]
 
 
 def has_sacct(data: bytes) -> bool:
-    lines = [
-        line[:3000]
-        for line in without_escapes(data[:16384]).decode(errors="replace").splitlines()[:200]
-    ]
+    text = without_escapes(data[:16384]).decode(errors="replace")
+    if not (("state" in (lower := text.lower()) and "job" in lower) or _ANY_STATE.found_in(text)):
+        return False
+    lines = [line[:3000] for line in text.splitlines()[:200]]
     rows = (Line(0, None, line, line) for line in lines if re.match(r"\s*\d+[\s|]", line))
     return any(map(_HEADER.match, lines)) or any(_bare_rows(list(rows)))
 

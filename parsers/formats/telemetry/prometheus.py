@@ -76,7 +76,7 @@ EXPORTER = TextFormat(
     "node",
     (b"DCGM_FI_", b"DCGM_EXP_"),
     lambda lines, file: read_exporter(lines, file.samples),
-    fits=lambda head: bool(_SAMPLE_LINE.search(head)),
+    fits=lambda head: b"DCGM_" in head and bool(_SAMPLE_LINE.search(head)),
 )
 
 

@@ -22,6 +22,7 @@ from gpu_forensics.parsers.io.garbage import collector_paused
 from gpu_forensics.parsers.io.pool import Pool
 from gpu_forensics.parsers.io.sources import Source
 from gpu_forensics.parsers.io.unpack import HEAD_BYTES, Stream, is_packed, unpack
+from gpu_forensics.parsers.packing import Packed
 from gpu_forensics.parsers.text.blocks import read_blocks
 
 OnProgress = Callable[[int, int], None]  # bytes read, and bytes in all
@@ -53,6 +54,12 @@ class _Reader:
     def read_batch(self, tasks: list[_Task]) -> list[list[ParsedFile]]:
         with collector_paused():
             return [self._read(task) for task in tasks]
+
+    def read_to_send(self, tasks: list[_Task]) -> tuple[list[int], Packed]:
+        """How many files each task held, and all of them."""
+        with collector_paused():
+            results = self.read_batch(tasks)
+            return list(map(len, results)), Packed([file for own in results for file in own])
 
     def _read(self, task: _Task) -> list[ParsedFile]:
         source = task.source
@@ -176,7 +183,7 @@ def _read_in_pool(
     if not batches:
         return _read_here(own_tasks, vocabulary, report)
     reader = _Reader(vocabulary, report_progress)
-    with Pool(reader.read_batch, min(workers, len(batches)), reader.compile_signatures) as pool:
+    with Pool(reader.read_to_send, min(workers, len(batches)), reader.compile_signatures) as pool:
         pending = [pool.submit(batch) for batch in batches]
         own = iter(_read_here(own_tasks, vocabulary, lambda done: report(done + pool.progress)))
         own_bytes = sum(task.size for task in own_tasks)
@@ -184,10 +191,15 @@ def _read_in_pool(
             report(own_bytes + pool.progress)
         report(own_bytes + pool.progress)
         try:
-            sent = iter([parsed for future in pending for parsed in future.result()])
+            sent = iter([parsed for future in pending for parsed in _received(*future.result())])
         except StoppedError as error:
             raise InputError(f"the files could not be read: {error}") from None
     return [next(own if task.stays_here else sent) for task in tasks]
+
+
+def _received(counts: list[int], packed: Packed) -> list[list[ParsedFile]]:
+    files = iter(packed.unpacked())
+    return [list(itertools.islice(files, count)) for count in counts]
 
 
 def _batches(tasks: list[_Task]) -> Iterator[list[_Task]]:

@@ -99,7 +99,8 @@ def error_at(timeline: Timeline, quote: Quote) -> Error:
 
 def _row_of(launch_rows: LaunchRows, quote: Quote) -> Row | None:
     rows = (*launch_rows.events, *launch_rows.last_lines, *launch_rows.rare_lines)
-    same = [r for r in rows if r.file == quote.file and r.text == (quote.whole or quote.text)]
+    text = quote.whole or quote.text
+    same = [r for r in rows if r.text == text and r.file == quote.file]
     same = [row for row in same if row.line == quote.line] or same
     alarms = (row for row in same if isinstance(row, Event) and row.signature.role != "fact")
     return next(alarms, next(iter(same), None))

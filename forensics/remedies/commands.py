@@ -32,11 +32,13 @@ def scheduler_of(launch: Launch) -> Scheduler | None:
     rows = launch.rows
     if recorded := next((record.scheduler for record in rows.records if not record.pod), None):
         return next((name for name in _SIGNS if name == recorded), "slurm")
-    if any(e.signature.id.startswith("slurm.") for e in rows.events) or any(
+    matched = {event.signature.id for event in rows.events}
+    if any(each.startswith("slurm.") for each in matched) or any(
         "slurm" in row.file for row in rows.outputs[:50]
     ):
         return "slurm"
-    said = [e.text for e in rows.events if e.signature.id.startswith(("batch.", "pbs.", "lsf."))]
+    own = {each for each in matched if each.startswith(("batch.", "pbs.", "lsf."))}
+    said = [event.text for event in rows.events if event.signature.id in own] if own else []
     for name, (in_line, in_name) in _SIGNS.items():
         is_named = any(in_name.search(row.file) for row in rows.outputs[:50])
         if is_named or name in launch.sources or any(map(in_line.search, said)):

@@ -30,7 +30,9 @@ _KEYWORD = re.compile(r"(?:else|try|except|finally|default|lambda):")
 def starts_as_code(head: bytes) -> bool:
     start = head[:4096].decode(errors="replace")
     return start.startswith(("#!", "#SBATCH", "#PBS", "#BSUB")) or (
-        len(_PYTHON.findall(start)) >= 2 and count_code_lines(start.split("\n")[:3]) is None
+        any(word in start for word in ("import ", "def ", "class "))
+        and len(_PYTHON.findall(start)) >= 2
+        and count_code_lines(start.split("\n")[:3]) is None
     )
 
 

@@ -1,10 +1,8 @@
 """What the parsers hand on: rows that keep the file and line they came from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from functools import cache
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from gpu_forensics.parsers.evidence.bounds import Bounds
 from gpu_forensics.parsers.evidence.node import Gpu, JobRecord, NodeRows, Quote
@@ -68,17 +66,6 @@ class Row:
         return Quote(
             self.file, line or self.line or None, text, "" if text == self.text else self.text
         )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Workers send back millions, and the default for slots takes three times as long."""
-        kind: Any = type(self)
-        state = (None, {"stored": self.stored}) if self.stored else None
-        return kind, _arguments_of(kind)(self), state
-
-
-@cache
-def _arguments_of(kind: Any) -> Callable[[Row], tuple[Any, ...]]:
-    return attrgetter(*(each.name for each in fields(kind) if each.init))
 
 
 class Frame(NamedTuple):

@@ -61,10 +61,10 @@ def _common_root(paths: list[Path]) -> Path:
 
 
 def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]:
-    pending = [top]
+    pending = [(top, top.relative_to(root).as_posix())]
     while pending:
-        path = pending.pop()
-        name = citable(path.relative_to(root).as_posix())
+        path, relative = pending.pop()
+        name = citable(relative)
         try:
             status = path.stat()
             if (status.st_dev, status.st_ino) in seen:  # a symlink loop, or a second name
@@ -72,7 +72,8 @@ def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]
             if status.st_ino:
                 seen.add((status.st_dev, status.st_ino))
             if stat.S_ISDIR(status.st_mode):
-                pending += _children(path)
+                within = "" if relative == "." else f"{relative}/"
+                pending += ((path / child, within + child) for child in _children(path))
             elif stat.S_ISREG(status.st_mode) or path == top:  # a named pipe only on request
                 yield Source(name, path, status.st_size, modified=status.st_mtime)
             else:
@@ -81,10 +82,11 @@ def _walk(top: Path, root: Path, seen: set[tuple[int, int]]) -> Iterator[Source]
             yield Source(name, path, problem=error.strerror or str(error))
 
 
-def _children(folder: Path) -> list[Path]:
+def _children(folder: Path) -> list[str]:
     """In reverse order of visit: real files are met before links to them."""
-    children = (child for child in folder.iterdir() if child.name not in SKIPPED_FOLDERS)
-    return sorted(children, key=lambda child: (child.is_symlink(), child.name), reverse=True)
+    with os.scandir(folder) as entries:
+        children = [(e.is_symlink(), e.name) for e in entries if e.name not in SKIPPED_FOLDERS]
+    return [name for _, name in sorted(children, reverse=True)]
 
 
 def citable(name: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
 
 import hyperscan
 import numpy as np
@@ -17,6 +16,7 @@ from pydantic import ValidationError
 from gpu_forensics.parsers.evidence.faults import FAULTS
 from gpu_forensics.parsers.evidence.signature import Signature
 from gpu_forensics.parsers.evidence.topics import TOPICS
+from gpu_forensics.parsers.io import limits
 from gpu_forensics.parsers.io.errors import InputError
 from gpu_forensics.parsers.io.yaml_file import Entry, Loader, read_entries
 
@@ -34,11 +34,8 @@ _COMMON_ENDING = regex.compile(
 )
 
 
-class Found(NamedTuple):
-    """A signature's match. Equal lines share one, so its fields are never changed."""
-
-    fields: dict[str, str]
-    start: int
+# A match's fields and start. Equal lines share one, so its fields are never changed.
+Found = tuple[dict[str, str], int]
 
 
 class Catalogue:
@@ -67,15 +64,24 @@ class Catalogue:
             flags=[hyperscan.HS_FLAG_CASELESS if caseless else 0 for _, caseless in owners],
         )
         self._thread = threading.local()
+        self._patterns: dict[int, tuple[regex.Pattern[str], list[tuple[int, str]]]] = {}
         self.search = lru_cache(4096)(self._search)  # every rank writes the same messages
         self.candidates = lru_cache(4096)(self._candidates)
 
     def _search(self, number: int, text: str) -> Found | None:
         """Raises TimeoutError when the signature's pattern runs away."""
-        if match := self.signatures[number].search(text):
-            fields = {name: value for name, value in match.groupdict().items() if value is not None}
-            return Found(fields, match.start())
-        return None
+        if number not in self._patterns:
+            pattern = self.signatures[number].compiled()
+            self._patterns[number] = (
+                pattern,
+                [(n - 1, name) for name, n in pattern.groupindex.items()],
+            )
+        pattern, groups = self._patterns[number]
+        match = pattern.search(text, timeout=limits.PATTERN_SECONDS)
+        if not match:
+            return None
+        values = match.groups()  # twenty times quicker than groupdict
+        return {name: values[n] for n, name in groups if values[n] is not None}, match.start()
 
     def _candidates(self, *literals: int) -> tuple[int, ...]:
         """The numbers of the signatures that have one of these literals, the best first."""

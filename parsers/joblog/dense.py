@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gpu_forensics.parsers.evidence.rows import CallCount, Origin, Output, Remark, Rows
 from gpu_forensics.parsers.joblog.kept import Kept, LastOfEach, keep
@@ -30,6 +29,7 @@ _RARE_LINES = 200
 _RARE_REPEATS = 3
 _PROGRESS_SAMPLES = 200
 _ALARM = re.compile(rb"NCCL WARN|\b(?:[Ee]rror|ERROR|[Ff]ailed|FATAL|[Ff]atal)\b")
+_MAY_ALARM = re.compile(rb"WARN|rror|RROR|ailed|ATAL|atal")  # four times quicker
 _COLL = re.compile(
     r"NCCL INFO (\w+): opCount .*? count (\d{1,19}) datatype (\d{1,3}) .*? comm (\S+) "
     r"\[nranks=(\d{1,7})\]"
@@ -40,7 +40,7 @@ class _Extents:
     """The last line and the number of lines for each key, summed a few blocks at a time."""
 
     def __init__(self) -> None:
-        self._parts: list[Ints] = [np.zeros((3, 0), np.int64)]
+        self._parts: list[Ints] = []
 
     def add(self, keys: list[int], ends: Ints, sizes: Ints) -> None:
         self._parts.append(np.array([keys, ends, sizes], np.int64))
@@ -48,9 +48,9 @@ class _Extents:
             self._sum()
 
     def result(self) -> list[list[int]]:
-        self._sum()
-        rows: list[list[int]] = self._parts[0].T.tolist()
-        return rows
+        if len(self._parts) > 1:
+            self._sum()
+        return [row for part in self._parts for row in part.T.tolist()]
 
     def _sum(self) -> None:
         keys, ends, sizes = np.hstack(self._parts)
@@ -79,10 +79,10 @@ class DenseLines:
         by_writer = keys, last, _, sizes = group_keys(stretch)
         self._outputs.add(keys, block.numbers[last], sizes)
         self._add_calls(block, labels, stretch)
-        plain = np.flatnonzero(labels.kind == OTHER)
+        plain = (labels.kind == OTHER).nonzero()[0]
         is_progress = find_progress(block, plain)
         labels.kind[plain[is_progress]] = PROGRESS
-        progress = np.flatnonzero(labels.kind == PROGRESS)
+        progress = (labels.kind == PROGRESS).nonzero()[0]
         if len(progress):
             grouping = by_writer if len(progress) == len(block) else group_keys(stretch[progress])
             self._add_progress(block, labels, progress, grouping)
@@ -90,7 +90,7 @@ class DenseLines:
         self._add_others(block, labels, others[block.lengths[others] > labels.prefix[others] + 2])
 
     def _add_calls(self, block: Block, labels: Labels, stretch: Ints) -> None:
-        lines = np.flatnonzero((labels.kind >= FIRST_COLL) & (block.lengths > 64))
+        lines = ((labels.kind >= FIRST_COLL) & (block.lengths > 64)).nonzero()[0]
         if not len(lines):
             return
         # A COLL line ends with its communicator and stream, and with nothing that counts up.
@@ -105,7 +105,7 @@ class DenseLines:
         self._last_progress.add(block, labels, keys, lines[last])
         writers = labels.writer[lines]
         if self._leader is None or self._leader not in writers:
-            self._leader = int(writers[np.argmax(sizes[groups])])
+            self._leader = int(writers[sizes[groups].argmax()])
         led = lines if len(lines) <= _PROGRESS_SAMPLES else lines[writers == self._leader]
         gap = max(self._sample_gap, len(led) // _PROGRESS_SAMPLES)
         chosen = np.union1d(led[::gap], led[-4:]) if gap > self._sample_gap else led[::gap]
@@ -118,30 +118,37 @@ class DenseLines:
         if not len(lines):
             return
         room = max(3, min(LAST_LINES, _LAST_LINES_IN_ALL // len(self._origins)))
-        ordered = lines[np.argsort(labels.writer[lines], kind="stable")]
-        writers = labels.writer[ordered]
-        from_end = np.searchsorted(writers, writers, side="right") - np.arange(len(ordered))
-        for kept in keep(block, labels, ordered[from_end <= room]):
+        latest = lines
+        if len(lines) > room:
+            ordered = lines[labels.writer[lines].argsort(kind="stable")]
+            writers = labels.writer[ordered]
+            latest = ordered[writers.searchsorted(writers, "right") - np.arange(len(lines)) <= room]
+        kept_of = dict(zip(latest.tolist(), keep(block, labels, latest), strict=True))
+        for kept in kept_of.values():
             if kept.writer not in self._last:
                 self._last[kept.writer] = deque(maxlen=room)
             self._last[kept.writer].append(kept)
-        is_other = np.zeros(len(block), bool)
-        is_other[lines] = True
-        self._keep_repeated_alarms(block, labels, is_other)
-        novel = [(n, s) for n, s in labels.novel if is_other[n] and s.lines <= _RARE_REPEATS]
-        novel = sorted(novel, key=lambda pair: pair[0])[-_RARE_LINES:]
-        fresh = keep(block, labels, np.array([line for line, _ in novel], np.int64))
-        self._novel += zip((shape for _, shape in novel), fresh, strict=True)
+        if labels.novel:
+            self._add_novel(block, labels, set(lines.tolist()), kept_of)
         self._novel = [pair for pair in self._novel if pair[0].lines <= _RARE_REPEATS]
         del self._novel[:-_RARE_LINES]
 
-    def _keep_repeated_alarms(
-        self, block: Block, labels: Labels, is_other: NDArray[np.bool_]
+    def _add_novel(
+        self, block: Block, labels: Labels, others: set[int], kept_of: dict[int, Kept]
     ) -> None:
-        """An error that every rank prints is neither rare nor, after their tracebacks, last."""
-        lines = sorted(n for n, s in labels.novel if is_other[n] and s.lines > _RARE_REPEATS)
-        alarms = [n for n in lines[-_RARE_LINES:] if _ALARM.search(block.line(n), 0, 300)]
-        self._alarms += keep(block, labels, np.array(alarms, np.int64))
+        """Of the lines with a new shape, keeps the rare ones and the alarming ones.
+
+        An error that every rank prints is neither rare nor, after their tracebacks, last.
+        """
+        shapes = {line: shape for line, shape in labels.novel if line in others}
+        lines = sorted(shapes)
+        rare = [line for line in lines if shapes[line].lines <= _RARE_REPEATS][-_RARE_LINES:]
+        common = [line for line in lines if shapes[line].lines > _RARE_REPEATS][-_RARE_LINES:]
+        alarms = [line for line in common if _is_alarming(block.line(line)[:300])]
+        if further := [line for line in (*rare, *alarms) if line not in kept_of]:
+            kept_of.update(zip(further, keep(block, labels, np.array(further)), strict=True))
+        self._novel += ((shapes[line], kept_of[line]) for line in rare)
+        self._alarms += (kept_of[line] for line in alarms)
 
     def fill(self, rows: Rows) -> None:
         for key, end, size in self._outputs.result():
@@ -185,6 +192,10 @@ class DenseLines:
         row = Remark(self._file, kept.line, origin, quote(message), time, kept.since)
         row.stored = kept.stored
         return row, message
+
+
+def _is_alarming(line: bytes) -> bool:
+    return bool(_MAY_ALARM.search(line) and _ALARM.search(line))
 
 
 def _in_order(lines: list[Kept]) -> list[Kept]:

@@ -13,7 +13,7 @@ from gpu_forensics.parsers.joblog.catalogue import Catalogue
 from gpu_forensics.parsers.joblog.frames import frames_in
 from gpu_forensics.parsers.joblog.hits import MESSAGE_CHARS, Floods, Hits, find_hits
 from gpu_forensics.parsers.joblog.openings import Openings
-from gpu_forensics.parsers.joblog.prefixes import glued_origin, peel, tagged_rank
+from gpu_forensics.parsers.joblog.prefixes import glued_origin, may_name_a_writer, peel, tagged_rank
 from gpu_forensics.parsers.joblog.tracebacks import Traceback, Tracebacks
 from gpu_forensics.parsers.joblog.wording import lines_after
 from gpu_forensics.parsers.joblog.writers import Labels
@@ -151,7 +151,7 @@ class Matcher:
                 continue
             if found and not (line.traceback and _is_programs_own(signature, line)):
                 judged |= role != "fact"
-                yield signature, found.fields, len(line.text) - len(text) + found.start
+                yield signature, found[0], len(line.text) - len(text) + found[1]
 
     def _relay(self, line: _Line) -> Event | None:
         """The entry of a launcher's summary under which this indented line stands."""
@@ -248,7 +248,7 @@ def _nested(outer: Origin, inner: Origin) -> Origin:
 
 def _own_origin(line: _Line, at: int, fields: dict[str, str]) -> Origin:
     before = line.text[line.prefix : at]
-    if not before:
+    if not before or not may_name_a_writer(before):
         return line.origin
     origin = glued_origin(line.origin, before)
     if (

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gpu_forensics.parsers.evidence.rows import Origin
 from gpu_forensics.parsers.text.hosts import short_host
+from gpu_forensics.parsers.text.shapes import by_shape
 
 _N = r"\d{1,7}"
 _STAMP = r"\d{4}[-/]\d\d[-/]\d\d[T _]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -114,9 +115,15 @@ def _typed(name: str, value: str) -> str | int:
     return short_host(value) if name in _NAMES else int(value)
 
 
+@by_shape
+def may_name_a_writer(before: str) -> bool:
+    """Whether `glued_origin` or `tagged_rank` can find anything in this text."""
+    return bool(("]" in before and _GLUED.search(before)) or _LOGGER_TAG.search(before, 0, 160))
+
+
 def glued_origin(origin: Origin, before: str) -> Origin:
     """The writer of text that another writer's unfinished line runs into."""
-    for match in _GLUED.finditer(before) if "]" in before else ():
+    for match in _GLUED.finditer(before):
         found: dict[str, Any] = {k: _typed(k, v) for k, v in match.groupdict().items() if v}
         kept = origin.local_rank if match.start() == 0 else None
         own = {"local_rank": kept, "rank": None, "host": None, "pid": None, **found}
@@ -126,6 +133,5 @@ def glued_origin(origin: Origin, before: str) -> Origin:
 
 def tagged_rank(before: str) -> int | None:
     """The rank in an application's own logger prefix, such as `INFO [rank 3]`."""
-    lower = before[:160].lower()
-    match = _LOGGER_TAG.search(before, 0, 160) if "rank" in lower or " tp" in lower else None
+    match = _LOGGER_TAG.search(before, 0, 160)
     return int(match[1] or match[2]) if match else None

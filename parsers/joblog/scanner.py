@@ -32,9 +32,8 @@ def scan_log(
         matcher.add(block, labels)
         if matcher.has_kernel_lines:
             on_kernel_lines(block)
-        section = earlier + np.searchsorted(
-            matcher.boundaries[earlier:], block.numbers, side="right"
-        )
+        boundaries = np.array(matcher.boundaries[earlier:], np.int64)
+        section = earlier + boundaries.searchsorted(block.numbers, side="right")
         dense.add(block, labels, section)
         parsed.lines = max(parsed.lines, int(block.numbers[-1]))
         _check_encoding(block.raw, parsed.problems)

@@ -91,7 +91,7 @@ class Directory:
             learnt.append(self.complete(claim))
             self._learn(learnt[-1])
         for claim, before in zip(self._claims, learnt, strict=True):
-            if (now := self.complete(claim)) != before:
+            if before is not claim and (now := self.complete(claim)) != before:
                 self._learn(now)
 
     def _learn(self, claim: Claim) -> None:
@@ -100,9 +100,10 @@ class Directory:
             self._host_of_rank.add(rank, host)
         if not pid and local is None:
             return
-        for node in filter(None, (host, place)):
+        for node in (host, place) if host else (place,):
             if pid:
                 self._rank_of_pid.add((node, pid), rank)
+            if pid and local is not None:
                 self._local_of_pid.add((node, pid), local)
             if rank is not None and local is not None and rank >= local:
                 self._first_rank.add(node, rank - local)

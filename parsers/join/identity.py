@@ -26,32 +26,40 @@ _GROUP_TOPICS = ("watchdog", "work_status", "dump_signal", "stuck", "timeout", "
 
 def identify(launch: LaunchRows, communicators: Communicators) -> None:
     ranges = Ranges()
-    launch.events = [one for event in launch.events for one in _one_subject_each(event, ranges)]
+    if any("hosts" in event.fields for event in launch.events):
+        launch.events = [one for event in launch.events for one in _one_subject_each(event, ranges)]
     launch.notes += [f"In a launcher's lines, {ranges.problem}"] if ranges.problem else []
     launch.host_of_address = _addresses(launch.events)
     places = Places(launch)
     launch.pod_of_host = places.pods.of_host
     events, others = launch.events, [row for table in launch.tables()[1:] for row in table]
     rows = [*events, *others]
-    claims = [_claim(event, places) for event in events] + places.claims(others)
-    distinct = dict.fromkeys(claims)  # a rank's many rows make few claims
-    stated = _stated_world_size(launch.events)
-    seen = 1 + max((claim.rank or 0 for claim in distinct), default=0)
-    world = communicators.world(at_least=max(seen, stated or 0))
-    ranked = {claim: _with_world_rank(claim, world) for claim in distinct}
-    claims = _with_group_ranks(events, [ranked[claim] for claim in claims])
+    claims, numbers = places.claims(rows)  # a rank's many rows make few claims
+    for index, event in enumerate(events):
+        if event.fields or event.signature.points_at == "named":
+            numbers[index] = _with_own_words(event, numbers[index], claims)
+    stated = _stated_world_size(events)
+    seen = 1 + max((claims[number].rank or 0 for number in set(numbers)), default=0)
+    if world := communicators.world(at_least=max(seen, stated or 0)):
+        claims[:] = [_with_world_rank(claim, world) for claim in claims]
+    _add_group_ranks(events, numbers, claims)
     mapped = list(_mapped_ranks(launch.events))
     size = max(communicators.size.values()) if world else stated or len(mapped) or None
     has_agents = any(event.signature.topic in _AGENT_TOPICS for event in launch.events)
     agents = {event.fields["agent"] for event in launch.events if "agent" in event.fields}
-    distinct = dict.fromkeys(claims)
-    directory = Directory([*distinct, *mapped], max(len(agents), has_agents), size)
+    used = {number: claims[number] for number in dict.fromkeys(numbers)}
+    directory = Directory([*used.values(), *mapped], max(len(agents), has_agents), size)
 
     roster = _Roster(launch, directory)
-    processes = {claim: roster.process(claim) for claim in dict.fromkeys([*mapped, *distinct])}
-    for row, claim in zip(rows, claims, strict=True):
-        row.process = processes[claim]
-    for row in (*(event for event in events if not _is_about_another(event)), *others):
+    for claim in mapped:
+        roster.process(claim)
+    processes = {number: roster.process(claim) for number, claim in used.items()}
+    for row, number in zip(rows, numbers, strict=True):
+        row.process = processes[number]
+    for row in (
+        *(e for e in events if not e.relayed and e.signature.points_at != "named"),
+        *others,
+    ):
         row.process.heard = True
     _count_ranks(launch, directory, size)
     _assume_the_envelopes_host(launch, rows)
@@ -59,21 +67,22 @@ def identify(launch: LaunchRows, communicators: Communicators) -> None:
         launch.notes.append(
             f"A line claims {claimed:,} ranks. None past {limits.WORLD_SIZE:,} is believed."
         )
-    for event in launch.events:
-        _note_device(event)
+    for event in events:
+        if "nccl_bus" in event.fields:
+            _note_device(event)
 
 
 class _Roster:
     def __init__(self, launch: LaunchRows, directory: Directory) -> None:
-        self._attempt = launch
+        self._launch = launch
         self._directory = directory
         self._unranked: dict[object, Process] = {}
 
     def process(self, claim: Claim) -> Process:
         place, rank, local, host, pid = self._directory.complete(claim)
-        host = self._attempt.host_of_address.get(host or "", host)
+        host = self._launch.host_of_address.get(host or "", host)
         if rank is not None and rank < limits.WORLD_SIZE:
-            ranks = self._attempt.ranks
+            ranks = self._launch.ranks
             process = ranks.get(rank) or ranks.setdefault(rank, Process(rank))
         elif local is not None or pid:
             key = (host or place, pid if local is None else None, local)
@@ -84,7 +93,7 @@ class _Roster:
         process.pid = process.pid or pid
         process.local_rank = local if process.local_rank is None else process.local_rank
         if host:
-            self._attempt.hosts.add(host)
+            self._launch.hosts.add(host)
         return process
 
 
@@ -104,14 +113,17 @@ def _one_subject_each(event: Event, ranges: Ranges) -> Iterator[Event]:
         yield one
 
 
-def _is_about_another(event: Event) -> bool:
-    return event.signature.points_at == "named" or event.relayed
+def _with_own_words(event: Event, number: int, claims: list[Claim]) -> int:
+    """The number of its claim, which is a new one if its message adds to what its prefixes say."""
+    if event.signature.points_at != "named":
+        says_more = "host" in event.fields or "pid" in event.fields
+        if not says_more or (claims[number].host and claims[number].pid):
+            return number
+    claims.append(_claim(event, claims[number]))
+    return len(claims) - 1
 
 
-def _claim(row: Event, places: Places) -> Claim:
-    claim = places.claim(row.file, row.origin)
-    if row.signature.points_at != "named" and (not row.fields or (claim.host and claim.pid)):
-        return claim
+def _claim(row: Event, claim: Claim) -> Claim:
     host = short_host(row.fields["host"]) if "host" in row.fields else None
     if host and is_loopback(host):
         host = None
@@ -135,32 +147,32 @@ def _with_world_rank(claim: Claim, world: dict[tuple[str | None, int | None], in
     return claim if rank is None else Claim(claim.place, rank, *claim[2:])
 
 
-def _with_group_ranks(events: list[Event], claims: list[Claim]) -> list[Claim]:
+def _add_group_ranks(events: list[Event], numbers: list[int], claims: list[Claim]) -> None:
     """c10d's `[Rank R]` is global in the default group, or when nothing shows a second group.
 
-    `claims` begins with those of the events.
+    `numbers` begins with those of the events.
     """
     tagged = [
         (index, event, rank)
         for index, event in enumerate(events)
-        if event.signature.topic in _GROUP_TOPICS
+        if "group_rank" in event.fields
+        and event.signature.topic in _GROUP_TOPICS
         and (rank := event.number("group_rank")) is not None
     ]
-    if all(claims[index].rank is not None for index, _, _ in tagged):
-        return claims
+    if all(claims[numbers[index]].rank is not None for index, _, _ in tagged):
+        return
     owners: Agreed[int, Place] = Agreed()
     in_subgroups = False
     for index, event, rank in tagged:
-        owners.add(rank, claims[index].place)
-        in_subgroups |= claims[index].rank not in (None, rank)
+        owners.add(rank, claims[numbers[index]].place)
+        in_subgroups |= claims[numbers[index]].rank not in (None, rank)
         in_subgroups |= event.fields.get("group", "0") != "0"
     in_subgroups |= any(owners.is_disputed(rank) for _, _, rank in tagged)
-    claims = claims.copy()
     for index, event, rank in tagged:
         is_global = event.fields.get("group") == "0" or not in_subgroups
-        if claims[index].rank is None and is_global:
-            claims[index] = claims[index]._replace(rank=rank)
-    return claims
+        if claims[numbers[index]].rank is None and is_global:
+            claims.append(claims[numbers[index]]._replace(rank=rank))
+            numbers[index] = len(claims) - 1
 
 
 def _stated_world_size(events: list[Event]) -> int | None:

@@ -5,6 +5,7 @@ A place may hold one process (a task, a rank's file), one node, or the whole job
 
 import re
 from collections import Counter, defaultdict
+from operator import attrgetter
 from typing import NamedTuple
 
 from gpu_forensics.parsers.evidence.rows import LaunchRows, Origin, ParsedFile, Row
@@ -40,22 +41,17 @@ class Claim(NamedTuple):
 
 class Places:
     def __init__(self, launch: LaunchRows) -> None:
-        self._claims: dict[tuple[str, Origin], Claim] = {}
         self._files: dict[str, Claim] = {}
         self._labelled = _files_with(launch, "label")
         self._tasked = _files_with(launch, "task")
         self._torn = _torn_hosts(launch)
         self.pods = Pods(launch, self._torn, bool(self._labelled))
 
-    def claim(self, file: str, origin: Origin) -> Claim:
-        claim = self._claims.get((file, origin))
-        if claim is None:
-            claim = self._claims[file, origin] = self._new_claim(file, origin)
-        return claim
-
-    def claims(self, rows: list[Row]) -> list[Claim]:
-        known = self._claims.get
-        return [known((row.file, row.origin)) or self.claim(row.file, row.origin) for row in rows]
+    def claims(self, rows: list[Row]) -> tuple[list[Claim], list[int]]:
+        """What the rows' prefixes and files' names say, and for each row the number of its claim."""
+        known: dict[tuple[str, Origin], int] = {}
+        numbers = [known.setdefault((row.file, row.origin), len(known)) for row in rows]
+        return [self._new_claim(file, origin) for file, origin in known], numbers
 
     def _new_claim(self, file: str, origin: Origin) -> Claim:
         if file not in self._files:
@@ -92,15 +88,16 @@ def _named_by(file: str) -> Claim:
 
 def _files_with(launch: LaunchRows, kind: str) -> set[str]:
     """Files where such prefixes are a launcher's, and not text that happens to look like one."""
-    if all(getattr(output.origin, kind) is None for output in launch.outputs):
+    prefixes = list(map(attrgetter(f"origin.{kind}"), launch.outputs))
+    if prefixes.count(None) == len(prefixes):
         return set()
-    lines: Counter[str] = Counter()
-    by_prefix: Counter[tuple[str, object]] = Counter()
-    for output in launch.outputs:
+    lines: defaultdict[str, int] = defaultdict(int)
+    by_prefix: defaultdict[tuple[str, object], int] = defaultdict(int)
+    for output, prefix in zip(launch.outputs, prefixes, strict=True):
         lines[output.file] += output.lines
-        if (prefix := getattr(output.origin, kind)) is not None:
+        if prefix is not None:
             by_prefix[output.file, prefix] += output.lines
-    prefixed: Counter[str] = Counter()
+    prefixed: defaultdict[str, int] = defaultdict(int)
     numbers: defaultdict[str, list[int]] = defaultdict(list)
     for (file, prefix), count in by_prefix.items():
         if isinstance(prefix, int):

@@ -17,8 +17,8 @@ class Pods:
         hosts: defaultdict[str, set[str]] = defaultdict(set)
         pods = set()
         for origin in (output.origin for output in launch.outputs):
-            pods.add(origin.pod)
-            if carrier := origin.carrier:
+            if (origin.pod or origin.node) and (carrier := origin.carrier):
+                pods.add(origin.pod)
                 host = None if origin.label else torn.get(origin.host, origin.host)
                 hosts[carrier].update(filter(None, [host]))
                 if origin.task is not None or _LAUNCHER.search(carrier):

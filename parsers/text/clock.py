@@ -54,7 +54,8 @@ def _find(text: str) -> tuple[float, re.Match[str]] | None:
     clock = _CLOCK.search(text, 0, 400)
     while clock:
         start, end = clock.start(1), clock.end()
-        date = _date_ending(text[start - _DATE_CHARS - 1 if start > _DATE_CHARS else 0 : start])
+        before = text[start - _DATE_CHARS - 1 if start > _DATE_CHARS else 0 : start]
+        date = _date_ending(before.rpartition("[")[2])  # or a rank's tag would defeat the cache
         if date and (time := _seconds(date, clock)) is not None:
             return time, clock
         clock = _CLOCK.search(text, end, 400)

@@ -1,6 +1,7 @@
 """Names for one GPU."""
 
 import re
+from functools import lru_cache
 
 
 def bus_id(text: str) -> str | None:
@@ -9,6 +10,7 @@ def bus_id(text: str) -> str | None:
     return f"{int(found[1], 16):04x}:{found[2]}:{found[3]}.0".lower() if found else None
 
 
+@lru_cache(maxsize=256)  # every node has the same few
 def bus_id_from_nccl(text: str) -> str:
     number = int(text, 16)
     return f"{number >> 20:04x}:{number >> 12 & 0xFF:02x}:{number >> 4 & 0xFF:02x}.0"

@@ -18,6 +18,7 @@ from gpu_forensics.parsers.text.clock import find_stamp, read_stamp
 from gpu_forensics.parsers.text.devices import bus_id
 from gpu_forensics.parsers.text.hosts import HOST_PREFIX, is_loopback, short_host
 from gpu_forensics.parsers.text.quoting import quote
+from gpu_forensics.parsers.text.screen import Screen
 
 KERNEL_LINE = re.compile(
     rb"(?m)^(?:[\w.-]+: )?(?:\w+ *:\w+ *: |<\d>)?(?:\[ *\d{1,9}\.\d{6}\]"  # ten digits are a date
@@ -25,6 +26,12 @@ KERNEL_LINE = re.compile(
     rb"|\d+,\d+,\d+,[-c+];|[\d-]{10}T[\d:]{8},\d{6}[+-]|.{0,80}\bkernel: |NVRM: "
     rb"|\[\w{3} \d\d \d{4} [\d:]{8}\] \[\w+\] \[tid"
     rb"|\w{3} +\d+ [\d:]{8} [\w.-]+ [\w./-]+(?:\[\d+\])?: )"
+)
+_MAY_BE_KERNELS = Screen(  # what each form of those needs at least
+    [
+        rb"\d\.\d{6}\]|[\d:]{8} \d{4}\] |\d,[-c+];|,\d{6}[+-]|kernel: |NVRM: |\] \[tid",
+        rb"\w +\d+ [\d:]{8} [\w.-]+ [\w./-]+[\[:]",
+    ]
 )
 SYSTEM_PROGRAM = re.compile(
     r"kernel|systemd-.*|\(.*\)|sshd.*|sudo|su|CRON|crond?|dbus.*|audit.*|polkitd|NetworkManager"
@@ -74,6 +81,8 @@ def _wrapper_of(block: Block, line: int) -> _Wrapper:
 
 
 def is_kernel_log(head: bytes) -> bool:
+    if not _MAY_BE_KERNELS.found_in(head[:16384]):
+        return False
     lines = list(filter(bytes.strip, head[:16384].split(b"\n")))
     others = 0
     for line in lines:

@@ -68,7 +68,8 @@ def _describe(frames: list[tuple[Line, re.Match[str]]], file: str) -> Stack:
 
 
 def _fits(head: bytes) -> bool:
-    is_thread = re.search(rb'(?m)^Thread \w+ \([\w+]+\)(?:: "|\r?$)', head[:4096])
+    start = head[:4096]
+    is_thread = b"Thread " in start and re.search(rb'(?m)^Thread \w+ \([\w+]+\)(?:: "|\r?$)', start)
     return bool(is_thread) and b"Traceback" not in head
 
 

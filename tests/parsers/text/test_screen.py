@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gpu_forensics.features.logs import unexplained
+from gpu_forensics.parsers.formats.linux import kernel
 from gpu_forensics.parsers.joblog import progress
 from gpu_forensics.parsers.text import quoting
 
@@ -33,6 +34,18 @@ def test_progress(line):
 @given(matching(unexplained._MILD))
 def test_alarms(line):
     assert unexplained._MAY_ALARM.found_in(line)
+
+
+@QUICK
+@given(matching(unexplained._GRAVE.pattern.replace("|错误|失败", "")))
+def test_grave_alarms(line):
+    assert unexplained._MAY_ALARM.found_in(line)
+
+
+@QUICK
+@given(st.from_regex(kernel.KERNEL_LINE))
+def test_kernel_lines(line):
+    assert kernel._MAY_BE_KERNELS.found_in(line)
 
 
 @QUICK

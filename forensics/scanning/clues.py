@@ -24,7 +24,9 @@ _WRITER = re.compile(r"([A-Za-z][\w.-]{0,63}):(\d{1,8}):\d{1,8}$")
 _MEMBER = re.compile(r" rank (\d{1,7}) n[rR]anks (\d{1,7})")
 _RANK = re.compile(r"\[[Rr]ank ?(\d{1,7})\]")
 _COMMUNICATOR = re.compile(r"commId (0x[0-9a-f]{8,})")
-_JOB_ID = re.compile(r"(?:SLURM_JOB_?ID|PBS_JOBID|LSB_JOBID)['\"]?\s{0,3}[=:]\s{0,3}['\"]?(\d+)")
+_JOB_ID = re.compile(  # a pattern that starts with a literal is far quicker
+    r"_JOB(?:(?<=SLURM_JOB)_?|(?<=PBS_JOB|LSB_JOB))ID['\"]?\s{0,3}[=:]\s{0,3}['\"]?(\d+)"
+)
 _LOG_FILE = re.compile(r"/([\w.+=-]{1,200}\.(?:log|out|txt))\b")
 _GPU_WORDS = ("cuda", "CUDA", "torch", "NCCL", "MASTER_ADDR", "tensorflow", "jax", "Epoch")
 # One process of a run prints these, however many it has.

@@ -1,5 +1,6 @@
 """Diagnosing one job of a scan. This runs in a worker, which knows nothing but its task."""
 
+import gc
 import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import timedelta, timezone
@@ -18,7 +19,8 @@ from gpu_forensics.parsers.evidence.rows import ParsedFile
 from gpu_forensics.parsers.formats.parsing import NOT_READ
 from gpu_forensics.parsers.formats.vocabulary import Vocabulary
 from gpu_forensics.parsers.io.errors import InputError
-from gpu_forensics.parsers.io.isolation import Allowance, StoppedError, call_isolated
+from gpu_forensics.parsers.io.garbage import collector_paused
+from gpu_forensics.parsers.io.isolation import Allowance, StoppedError, call_isolated, prepare_child
 from gpu_forensics.parsers.io.sources import Source
 from gpu_forensics.parsers.loading import join_files, why_unreadable
 from gpu_forensics.parsers.reading import read_files
@@ -97,7 +99,7 @@ def tools_for(settings: Settings) -> tuple[Model, Vocabulary, str]:
 def examine_within_limits(settings: Settings, task: Task) -> Result:
     """In a child process, so that no job can hang, exhaust or crash the scan."""
     try:
-        call_isolated(_warm_up, settings, allowance=_TO_WARM_UP)
+        prepare_child(_warm_up, settings, allowance=_TO_WARM_UP)
     except StoppedError as error:
         raise InputError(f"a worker could not start: {error}") from None
     try:
@@ -116,11 +118,13 @@ def _warm_up(settings: Settings) -> None:
     if stamp != settings.stamp:
         raise InputError("a worker has another release, model or rules than the scan began with")
     assert vocabulary.signatures.job
+    gc.freeze()  # or each full collection would walk through the catalogues again
 
 
 def _examine_or_fail(settings: Settings, task: Task) -> Result:
     try:
-        return _examine(settings, task)
+        with collector_paused():
+            return _examine(settings, task)
     except Exception as error:
         return Result(error=f"{type(error).__name__}: {error}")
 

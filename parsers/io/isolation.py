@@ -12,7 +12,7 @@ import psutil
 from gpu_forensics.parsers.io.children import Children, StoppedError
 from gpu_forensics.parsers.io.errors import InputError, RefusedError
 
-__all__ = ["Allowance", "StoppedError", "call_isolated", "close_children"]
+__all__ = ["Allowance", "StoppedError", "call_isolated", "close_children", "prepare_child"]
 
 Returned = TypeVar("Returned")
 
@@ -33,6 +33,7 @@ class _Child:
         self.process = self._children.interpreter
         self._connection = self._children.connections[0]
         self._watched = psutil.Process(self.process.pid)
+        self.prepared_for: object = None
 
     def call(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], allowance: Allowance
@@ -83,11 +84,23 @@ def call_isolated(
     function: Callable[..., Returned], *arguments: Any, allowance: Allowance
 ) -> Returned:
     """Each thread keeps its child from one call to the next. Raises StoppedError."""
+    returned: Returned = _own_child().call(function, arguments, allowance)
+    return returned
+
+
+def prepare_child(function: Callable[..., None], *arguments: Any, allowance: Allowance) -> None:
+    """The same, unless this was the last preparation that the thread's child has had."""
+    child = _own_child()
+    if child.prepared_for != (function, arguments):
+        child.call(function, arguments, allowance)
+        child.prepared_for = function, arguments
+
+
+def _own_child() -> _Child:
     caller = os.getpid(), threading.get_ident()
     if caller not in _children or _children[caller].process.poll() is not None:
         _children[caller] = _Child()
-    returned: Returned = _children[caller].call(function, arguments, allowance)
-    return returned
+    return _children[caller]
 
 
 def close_children(threads: Container[int] | None = None) -> None:

@@ -40,13 +40,13 @@ def find_header(head: bytes, fits: Callable[[list[str]], bool]) -> Header | None
     for number, line in enumerate(lines[:_TITLE_LINES]):
         prefix = HOST_PREFIX.match(line)
         line = line[prefix.end() :] if prefix else line
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+        for delimiter in sorted(
+            filter(line.__contains__, _DELIMITERS), key=line.count, reverse=True
+        ):
             below = (row.count(delimiter) for row in lines[number + 1 : number + 9])
             # A line of prose may have commas too, but no rows under it.
-            if (
-                delimiter in line
-                and "\0" not in line
-                and any(n >= line.rstrip(delimiter).count(delimiter) / 3 > 0 for n in below)
+            if "\0" not in line and any(
+                n >= line.rstrip(delimiter).count(delimiter) / 3 > 0 for n in below
             ):
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 if fits(names := [name.strip() for name in names]):

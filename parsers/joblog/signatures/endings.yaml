@@ -28,7 +28,8 @@
 - id: training.probably_finished
   literals: ["completed successfully", "finished successfully", "training time", "final ", "run_stop", "ending timing run", "predict metrics", "eval metrics", "test metrics", "eval results", "best metric: ", "early stop", "test metric "]
   ignore_case: true
-  pattern: '^(?!.*(?:warm.?up|dry.?run|sanity|compil)).*?(?:(?:training|run|job|test|script|benchmark|tuning|evaluation|inference|experiment)s? (?:has |have )?(?:completed|finished) successfully|(?:^|total |\] )training time:? \d+:\d\d|\bfinal (?:\w+ ){0,3}(?:score|accuracy|acc|loss|perplexity|results?)\b\W+\d|"run_stop"|ENDING TIMING RUN|\*{5} (?:(?:predict|eval|test) metrics|eval results) \*|\*{3} Best metric: |^\W*Test metric +\W* *DataLoader|(?:^|: |\] )early stopp?(?:ing|ed)(?: triggered| at|[.!]*$))'
+  # The first look-ahead only saves time on long lines of generated text.
+  pattern: '^(?=.*?successfully|.*?training time:? \d+:|.*?final (?:\w+ ){0,3}(?:score|acc|loss|perp|result)|.*?run_stop|.*?ending timing|.*?\*\*\* |.*?test metric |.*?early stop)(?!.*(?:warm.?up|dry.?run|sanity|compil)).*?(?:(?:training|run|job|test|script|benchmark|tuning|evaluation|inference|experiment)s? (?:has |have )?(?:completed|finished) successfully|(?:^|total |\] )training time:? \d+:\d\d|\bfinal (?:\w+ ){0,3}(?:score|accuracy|acc|loss|perplexity|results?)\b\W+\d|"run_stop"|ENDING TIMING RUN|\*{5} (?:(?:predict|eval|test) metrics|eval results) \*|\*{3} Best metric: |^\W*Test metric +\W* *DataLoader|(?:^|: |\] )early stopp?(?:ing|ed)(?: triggered| at|[.!]*$))'
   role: finish
   strength: 0.6
   priority: -91

@@ -12,7 +12,7 @@ from gpu_forensics.parsers.evidence.node import NodeRows
 from gpu_forensics.parsers.evidence.rows import Origin, ParsedFile, Row, Rows
 from gpu_forensics.parsers.evidence.traces import TraceRows
 
-_OF_A_FILE = attrgetter("name", "format", "problems", "lines", "envelope", "from_pods")
+_TABLES = ("rows", "node", "traces")
 _NO_NODE_ROWS, _NO_TRACE_ROWS = NodeRows(), TraceRows()
 
 
@@ -26,9 +26,9 @@ class _Table:
 
 class Packed:
     def __init__(self, files: list[ParsedFile]) -> None:
-        self._files: list[tuple[Any, NodeRows | None, TraceRows | None]] = [
+        self._files = [
             (
-                _OF_A_FILE(file),
+                {name: value for name, value in vars(file).items() if name not in _TABLES},
                 None if file.node == _NO_NODE_ROWS else file.node,
                 None if file.traces == _NO_TRACE_ROWS else file.traces,
             )
@@ -43,7 +43,9 @@ class Packed:
         origins = list(map(Origin._make, zip(*self._origins, strict=True)))
         tables = zip(*(_as_rows(table, origins) for table in self._tables), strict=True)
         return [
-            ParsedFile(*(*own, Rows(*rows), node or NodeRows(), traces or TraceRows()))
+            ParsedFile(
+                **own, rows=Rows(*rows), node=node or NodeRows(), traces=traces or TraceRows()
+            )
             for (own, node, traces), rows in zip(self._files, tables, strict=True)
         ]
 

@@ -48,7 +48,7 @@ class Places:
         self.pods = Pods(launch, self._torn, bool(self._labelled))
 
     def claims(self, rows: list[Row]) -> tuple[list[Claim], list[int]]:
-        """What the rows' prefixes and files' names say, and for each row the number of its claim."""
+        """What prefixes and files' names say, and for each row the number of its claim."""
         known: dict[tuple[str, Origin], int] = {}
         numbers = [known.setdefault((row.file, row.origin), len(known)) for row in rows]
         return [self._new_claim(file, origin) for file, origin in known], numbers

@@ -94,13 +94,13 @@ def quote(text: str, at: int = 0, raw: str | None = None) -> str:
 
 
 @by_shape
-def _hidden_spans(text: str) -> list[tuple[int, int]]:
+def _hidden_spans(text: str) -> tuple[tuple[int, int], ...]:
     spans = (
         []
         if text.isprintable() and text.isascii()
         else [found.span() for found in _UNSHOWABLE.finditer(text)]
     )
-    return spans + _secret_spans(text)
+    return (*spans, *_secret_spans(text))
 
 
 def verbatim_part(piece: str, raw: str) -> str:

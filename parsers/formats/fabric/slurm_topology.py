@@ -28,9 +28,10 @@ def _is_conf(head: bytes) -> bool:
 def _read_conf(lines: list[Line], file: Reading) -> bool:
     ranges, before = Ranges(len(file.data)), len(file.parsed.node.groups)
     for line, text in _statements(lines):
+        if not text.lower().startswith(("switchname", "blockname")):
+            continue
         settings = {key.lower(): value.strip('"') for key, value in _SETTING.findall(text)}
-        name = settings.get("switchname") or settings.get("blockname")
-        if name and text.lstrip().lower().startswith(("switchname", "blockname")):
+        if name := settings.get("switchname") or settings.get("blockname"):
             keys = {"switch" if "switchname" in settings else "block": name, **settings}
             _add(file, ranges, line.quote(file.parsed.name), keys)
     return len(file.parsed.node.groups) > before

@@ -230,7 +230,7 @@ def train(
             f"Site incidents, cross-validated: old model {report.old_right}/{count}, new "
             f"{report.new_right}/{count}"
         )
-        typer.echo(f"Telling log lines learnt: {len(report.learnt_lines)}")
+        typer.echo(f"Log lines learnt: {len(report.learnt_lines)}")
         for fault, line in report.learnt_lines:
             typer.echo(printable(f"  {fault}: {line}"))
     for source in report.still_wrong:

@@ -67,7 +67,7 @@ Timezone = Annotated[
     str | None, typer.Option(metavar="ZONE", help="Of the job's logs: Europe/Berlin or +02:00.")
 ]
 Job = Annotated[
-    str | None, typer.Option(metavar="ID", help="Which of the scheduler's records is meant.")
+    str | None, typer.Option(metavar="ID", help="Which job is meant, where the files hold several.")
 ]
 
 

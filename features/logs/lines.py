@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gpu_forensics.features.logs.templates import template_name
 from gpu_forensics.features.logs.timeline import Timeline
 from gpu_forensics.parsers.evidence.rows import Progress, Remark, Row
+from gpu_forensics.parsers.text.quoting import MAX_QUOTE
 
 _MOST_TEMPLATES = 600  # the latest
 _MOST_WRITERS = 4096
@@ -35,6 +36,12 @@ class Tail:
     @property
     def is_in_its_loop(self) -> bool:
         return self.rows[0] not in self.new
+
+    @property
+    def is_cut_off(self) -> bool:
+        """It stops in the middle of a list that was being printed."""
+        text = self.rows[0].text
+        return isinstance(self.rows[0], Remark) and text.endswith(",") and len(text) < MAX_QUOTE
 
 
 def find_open_lines(timeline: Timeline, ends: dict[str, int]) -> list[OpenLine]:

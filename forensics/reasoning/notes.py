@@ -50,7 +50,7 @@ def notes_on(launch: Launch, best: Hypothesis) -> list[str]:
     if outlived := [event for event in launch.timeline.outlived if event.quote not in cited]:
         first = outlived[0]
         notes.append(
-            f"The run was not ended by {count(len(outlived), 'alarm')}, the first at "
+            f"{count(len(outlived), 'alarming line')} did not end the run. The first is at "
             f"{_place(first.quote)}: {first.text[:120]}"
         )
     return notes + _context(launch, best, cited) + audit(launch)

@@ -74,7 +74,7 @@ def problems_of(cause: Cause, signatures: set[str]) -> Iterator[str]:
         hint = f"; did you mean {meant[0]}?" if meant else ""
         yield f"it is not built in, so it needs error, frames, log, signatures or faults{hint}"
     if cause.when and cause.when not in CONDITIONS:
-        yield f"when: there is no condition {cause.when}"
+        yield f"when: there is no condition {cause.when}; there are {', '.join(sorted(CONDITIONS))}"
     yield from (f"signatures: there is no {name}" for name in set(cause.signatures) - signatures)
     for name in set(cause.faults) - set(FAULTS):  # a site may have faults of its own
         for meant_fault in get_close_matches(name, FAULTS, 1, cutoff=0.85):

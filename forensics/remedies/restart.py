@@ -51,7 +51,9 @@ def advise_restart(
         )
         return Restart(advice="elsewhere", reason=reason)
     if first.kind == "resubmit" and remedy.restart != "no":
-        return Restart(advice="yes", reason="Nothing in the job had failed.")
+        is_stop = family_of(fault) == "stop"
+        reason = "Nothing in the job had failed." if is_stop else "A new launch should get past it."
+        return Restart(advice="yes", reason=reason)
     is_chance = fault_named(fault).is_hardware and fault != "gpu_driver"
     is_chance &= first.kind == "investigate"
     if remedy.restart == "yes" or (is_chance and remedy.restart is None):

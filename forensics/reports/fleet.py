@@ -74,7 +74,7 @@ TABLES = {
     ),
 }
 CAUSES = "Causes, the costliest first"
-NO_OFFENDER = "No host or GPU failed more than its exposure accounts for."
+NO_OFFENDER = "No host or GPU failed more often than expected for its use."
 _SHOWN_GROUPS = 10
 _CUT = ("unexplained", *NODE_TABLES)
 _REMAINDERS = {"trend": "undated", "mtbf": "untimed"}  # the runs that a table has no place for

@@ -65,6 +65,8 @@ class Readings:
         if self._launch.liveness.state in ("running", "stalled"):
             return None
         row, course = self._most_like_a_finish, self._launch.timeline.course
+        if any(tail.is_cut_off and row in tail.rows for tail in self._launch.tails):
+            return None
         if row and course.count_after(row.file, row.line) > _STAGES_OF_A_SCRIPT:
             return None
         return self._most_like_a_finish

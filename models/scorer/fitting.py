@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 
 from gpu_forensics.models.boosters.boosters import to_matrix
 from gpu_forensics.models.scorer.weighing import INSTEAD, Cues, Scorer, prior_of
@@ -32,6 +29,9 @@ def fit_weights(
 
     `pull` is what it costs to move a weight by one point from `start`, in examples.
     """
+    from scipy import sparse
+    from scipy.optimize import minimize
+
     contests = [each for each in contests if any(each.credits) and len(each.credits) > 1]
     rows = [cues for contest in contests for cues in contest.cues]
     names = sorted({name for cues in rows for name in cues})
@@ -65,6 +65,8 @@ def fit_weights(
 def fit_calibration(
     standings: Sequence[Cues], right: Sequence[bool], weights: Sequence[float]
 ) -> dict[str, float]:
+    from sklearn.linear_model import LogisticRegression
+
     names = sorted({name for standing in standings for name in standing})
     regression = LogisticRegression(fit_intercept=False, max_iter=1000)
     regression.fit(to_matrix(standings, names), right, sample_weight=weights)

@@ -24,6 +24,7 @@ class Bounds:
         zone: str | None,
         job: str | None,
     ) -> "Bounds":
+        job = None if job is None else str(job)  # a program may well give a number
         bounds = cls(_moment("since", since), _moment("until", until), _zone(zone), job)
         start, end = bounds.on_job_clock(0)
         if start and end and start >= end:

@@ -16,6 +16,7 @@ HEADER = TRACEBACK.encode()
 _MAX_LINES = 600
 _MAX_STRAY_LINES = 12
 _LOOK_AHEAD = 6
+_LINES_OF_A_SYNTAX_ERROR = 8  # it has four, but two processes may write theirs at once
 _MAX_TANGLED_LINES = 100_000
 _ERROR = re.compile(rb"[\w.]+(?:Error|Exception)(?:: |\s*$)")
 _WARNING = re.compile(rb"[\w.]+Warning: ")
@@ -29,7 +30,7 @@ _SURVIVED_LEAD = re.compile(
     rb"|\bW\d{4} [\d:.]+ +\d+ \S+\] (?:\[\S+\] )?Trace"
     rb"|[Ii]mport\w* .*fail|[Ff]ailed to import|[Rr]etrying|[Ww]ill retry|[Ff]alling back"
 )
-_SYNTAX_ERRORS = (b"SyntaxError: ", b"IndentationError: ", b"TabError: ")
+_SYNTAX_ERRORS = (b"SyntaxError", b"IndentationError", b"TabError")
 _SURVIVED_FRAME = (b"_run_finalizers", b"__del__", b"_exitfunc", b"_exit_function")
 # An error that only carries another, whose frames and message follow it.
 _WRAPPER = re.compile(
@@ -94,12 +95,14 @@ class Tracebacks:
 
         Unlabelled processes mix their tracebacks, and any error line then ends one of them.
         """
+        if message.startswith(_SYNTAX_ERRORS) and (own := _syntax_error_at(block, labels, line)):
+            return own
         lost = self._tangled.get(writer)
         is_near = lost and 0 < block.first_line + line - lost[0] < _MAX_TANGLED_LINES
         if lost and is_near and _ERROR.match(message.rstrip(b"\r\n")):
             lost.popleft()
             return Traceback(survived=False)
-        return _syntax_error_at(block, labels, line) if message.startswith(_SYNTAX_ERRORS) else None
+        return None
 
     def _is_survived(self, block: Block, labels: Labels, line: int, at: int) -> bool:
         writer, first = int(labels.writer[line]), max(0, line - 40)
@@ -178,7 +181,7 @@ def _note_other_line(traceback: Traceback, message: bytes) -> int:
 
 def _syntax_error_at(block: Block, labels: Labels, line: int) -> Traceback | None:
     """A script that does not compile gets one frame and no heading."""
-    for earlier in range(line - 1, max(line - 5, -1), -1):
+    for earlier in range(line - 1, max(line - _LINES_OF_A_SYNTAX_ERROR, -1), -1):
         if (frame := FRAME.search(block.line(earlier))) and not frame[1].startswith(b"<"):
             where = (frame[1] + b":" + frame[2]).decode(errors="replace")
             text = [block.line(n)[labels.prefix[n] :] for n in range(earlier, line)]
@@ -192,6 +195,8 @@ def _note_frame(traceback: Traceback, frame: re.Match[bytes]) -> None:
     if traceback.frames == 1:
         traceback.from_top = frame[3] in (b"<module>", b"_run_module_as_main", b"_bootstrap")
         traceback.in_thread = frame[3] == b"_bootstrap_inner"
+    # W&B's helper threads die when its service does, and the program does not wait for them.
+    traceback.survived |= traceback.in_thread and traceback.frames <= 3 and b"/wandb/" in frame[1]
     if not LIBRARY.search(frame[1]):
         function = b" in " + frame[3] if frame[3] else b""
         traceback.where = (frame[1] + b":" + frame[2] + function).decode(errors="replace")

@@ -44,6 +44,7 @@ class _Reading:
     tasks_ended: bool = False  # srun has said so, and no step has come since
     requeued_when_idle: bool = False  # by its own script, so no task is left to write
     trained: bool = False
+    fatal: Event | None = None  # the last uncaught error
     steps_after_end: int = 0
     last_steps: dict[Origin, int] = field(default_factory=dict)
     failed_agents: dict[object, Event] = field(default_factory=dict)
@@ -57,6 +58,9 @@ class _Reading:
             return self.last_exit_line + 1 if self._is_new_life(row) else None
         if self._is_start(row):
             return row.line
+        is_unwatched = self.summed_up or not self.has_launcher
+        if self.fatal and is_unwatched and _is_of_edited_script(row, self.fatal):
+            return self.fatal.last_line + 1
         if self.end and self.job_id and row.fields.get("job", self.job_id) != self.job_id:
             return self.last_exit_line + 1
         if _is_agent_failure(row) and _agent(row) in self.failed_agents:
@@ -113,6 +117,10 @@ class _Reading:
         if signature.role in ("exit", "stop") or signature.marks or row.relayed:
             self.last_exit_line, self.steps_after_end = row.line, 0
         self.has_launcher |= signature.topic == "multi_process"
+        if row.from_top and row.frames:
+            self.fatal = row
+        elif signature.topic == "task_exit":  # srun's other tasks may load the script later
+            self.fatal = None
         is_alone = not self.has_launcher and row.origin[:4] == _NO_PREFIX
         self.is_over |= signature.role in ("stop", "finish") or (row.from_top and is_alone)
         # After a requeue's banner, srun's report of the tasks' end is the last word.
@@ -131,7 +139,21 @@ class _Reading:
 
 def _may_part_launches(event: Event) -> bool:
     """Every cut follows from such a line, and most ranks' own files have none."""
-    return bool(event.signature.marks) or _is_last_word(event) or _is_agent_failure(event)
+    is_marked = event.signature.marks or event.from_top
+    return bool(is_marked) or _is_last_word(event) or _is_agent_failure(event)
+
+
+def _is_of_edited_script(error: Event, earlier: Event) -> bool:
+    """Whether two tracebacks show different versions of one script, and so two launches.
+
+    The same statement has moved to another line, or a script that ran no longer compiles.
+    """
+    if not (error.from_top and error.frames) or error.line <= earlier.last_line:
+        return False
+    now, before = error.frames[0], earlier.frames[0]
+    if error.origin != earlier.origin or now.file != before.file or not before.function:
+        return False
+    return not now.function or (bool(now.code) and now.code == before.code and now != before)
 
 
 def _is_last_word(event: Event) -> bool:

@@ -20,6 +20,8 @@ _PART = re.compile(
 _SLACK = 120.0
 _BEYOND_ANY_ZONE = 15 * 3600
 _COMPARED = 50
+_MANY_NAMES, _MANY_FOLDERS = 8, 3
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass
@@ -42,6 +44,13 @@ class Job:
     @property
     def is_finished(self) -> bool:
         return self.has_finish and not self.has_failure
+
+    @property
+    def may_be_several(self) -> bool:
+        """Nothing told its logs apart, but one job's would have fewer names or folders."""
+        paths = [name.rpartition("/") for name in self.files]
+        names = {name.translate(_NO_DIGITS) for _, _, name in paths}
+        return len(names) >= _MANY_NAMES and len({path[0] for path in paths}) >= _MANY_FOLDERS
 
     @property
     def is_run(self) -> bool:

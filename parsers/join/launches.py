@@ -62,6 +62,11 @@ def split_launches(files: list[ParsedFile]) -> tuple[list[LaunchRows], LaunchRow
             launch.extend(part.rows)
             launch.restarted |= part.restarted
         launches += [by_age[age] for age in sorted(by_age, reverse=True)]
+        if job.may_be_several:
+            launches[-1].notes.append(
+                f"{len(job.files):,} logs from several folders were read as one job's. If they are "
+                "many jobs', name one job's files, or use `gpu-forensics scan`."
+            )
         main = main if job.is_finished else launches[-1]
     launches = launches or [LaunchRows()]
     return launches, main or launches[-1]

@@ -18,6 +18,7 @@ from gpu_forensics.parsers.text.clock import in_year_of, is_yearless
 
 _SLACK = 300
 _BATCH_TASK = re.compile(r"(\d{3,})[.\[-](\d+)\b")  # train.o123.4, 123[4].pbs01.OU
+_LISTED_IDS = 10
 
 
 def attach_records(
@@ -28,7 +29,10 @@ def attach_records(
     for record in records:
         jobs[record.job_id].append(record)
     if wanted and wanted not in jobs and wanted != main.job_id:
-        raise InputError(f"job {wanted} is not among the {len(jobs)} that the files record")
+        known = sorted({*jobs, *(launch.job_id for launch in all_launches if launch.job_id)})
+        have = ", ".join(known[-_LISTED_IDS:]) or "none"
+        more = f" and {len(known) - _LISTED_IDS:,} more" if len(known) > _LISTED_IDS else ""
+        raise InputError(f"job {wanted} is not among the files' job ids: {have}{more}")
     chosen = (wanted if wanted in jobs else None) or _choose(main, jobs)
     if chosen is None and jobs:
         main.notes.append(

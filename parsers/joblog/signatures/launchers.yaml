@@ -90,13 +90,13 @@
   marks: end
   match: ["ERROR:  One or more process (first noticed rank 5) terminated with signal 11"]
 - id: launcher.signalled
-  literals: ["SIGINT's", ": Forwarding signal 15 to job", "Abort is in progress...hit ctrl-c", "Ctrl-C caught... cleaning up", "Main process received SIG", "Received SIGTERM", "received SIGTERM", "SIGTERMException"]
+  literals: ["SIGINT's", ": Forwarding signal 15 to job", "Abort is in progress...hit ctrl-c", "Ctrl-C caught... cleaning up", "Main process received SIG", "Received SIGTERM", "received SIGTERM", "eceived signal 15", "SIGTERMException"]
   role: stop
   fault: cancelled
   strength: 0.55
   topic: signal
   says: was stopped by a signal from outside
-  match: ["Main process received SIGTERM, exiting"]
+  match: ["Main process received SIGTERM, exiting", "received signal 15, stopping"]
 
 - id: deepspeed.launch
   literals: [":main] cmd = "]

@@ -83,3 +83,21 @@ def test_job_cancelled_while_it_could_not_find_its_master(tmp_path):
 def test_output_under_a_script_and_a_rule_of_dashes_is_a_log(tmp_path):
     lines = ["#!/bin/bash", "#SBATCH --job-name=prepare", "python prepare.py", "-" * 20, "2011"]
     assert run(tmp_path, {"slurm-5.out": lines}).inputs[0].format != "source"
+
+
+def test_a_log_that_is_cut_in_the_middle_of_a_list_did_not_finish(tmp_path):
+    lines = [*(f"step {n} loss 2.{n}" for n in range(1, 30)), "Test accuracy and results:"]
+    assert run(tmp_path / "a", [*lines, "scores [0.91, 0.93]"]).outcome == "healthy"
+    assert run(tmp_path / "b", [*lines, "scores [0.91, 0.93,"]).outcome == "unknown"
+
+
+def test_an_interrupt_takes_the_loggers_threads_with_it(tmp_path):
+    thread = [
+        "Exception in thread Thread-15:",
+        "Traceback (most recent call last):",
+        '  File "/lib/python3.7/threading.py", line 926, in _bootstrap_inner',
+        '  File "/lib/python3.7/threading.py", line 870, in run',
+        '  File "/site-packages/wandb/sdk/wandb_run.py", line 198, in check_status',
+        "Exception: The wandb backend process has shutdown",
+    ]
+    assert run(tmp_path, [*steps(5), *thread, *traceback("KeyboardInterrupt")]).fault == "cancelled"

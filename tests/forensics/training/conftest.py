@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from logs import init, nccl, steps, timeouts, write
 
+from gpu_forensics.training import retraining
 from gpu_forensics.training.labelling import Answer, Labeller
-from gpu_forensics.training.retraining import train
 
 
 def coolant_run(folder, seed):
@@ -33,4 +33,6 @@ def taught(tmp_path_factory):
         run, culprit = coolant_run(root / f"run{seed}", seed)
         labeller.record(str(run), Answer("coolant_leak", [culprit]))
         (run / "job.log").unlink()
-    return root / "model", train(root / "incidents", root / "model")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(retraining, "SIMULATED_CHECKS", 56)
+        return root / "model", retraining.train(root / "incidents", root / "model")

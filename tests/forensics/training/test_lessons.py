@@ -26,8 +26,10 @@ def job(fault, number):
 @pytest.fixture(scope="module", autouse=True)
 def brief_training():
     """These tests are of the reader's lessons, and the boosters take most of the time."""
+    base = retraining.read_examples(retraining.SHIPPED / retraining.BASE_SET)[::3]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(retraining, "SIMULATED_CHECKS", 28)
+        patch.setattr(retraining, "SIMULATED_CHECKS", 7)
+        patch.setattr(retraining, "read_examples", lambda path: base)
         patch.setattr(fitting, "_RANKER_ROUNDS", 10)
         patch.setattr(fitting, "_CLASSIFIER_ROUNDS", 8)
         yield

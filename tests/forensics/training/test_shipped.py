@@ -14,7 +14,7 @@ def test_freshly_built_model_loads_and_works(tmp_path):
     write(corpus, {"pool/owner+site/job.log": OOM_RUN})
     for name in list(CASES)[::4]:  # in place of real jobs, each from a repository of its own
         shutil.copytree(CASES[name], corpus / "development" / name / "job")
-    built = build(corpus, [], {"boosters": 84, "scorer": 28, "held_out": 10})
+    built = build(corpus, [], {"boosters": 42, "scorer": 14, "held_out": 10})
     save_model(built.model, tmp_path / "model")
     verdict = run(tmp_path / "run", OOM_RUN, model=tmp_path / "model")
     assert answer(verdict) == ("gpu_oom", "rank", 5)

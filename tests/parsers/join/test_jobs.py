@@ -1,4 +1,7 @@
+import pytest
 from logs import LAUNCH, OOM, answer, run, steps, summary, traceback
+
+from gpu_forensics import InputError
 
 FAILED = [LAUNCH, *steps(3), *traceback(OOM, 1), *summary(1, 1)]
 NEXT_DAY = [line.replace("03-01", "03-02") for line in steps(100)]
@@ -58,3 +61,17 @@ def test_another_job_id_begins_a_launch(tmp_path):
     verdict = run(tmp_path, lines)
     assert [attempt.fault for attempt in verdict.attempts] == ["cancelled", "time_limit"]
     assert "-j 12 " in verdict.actions[1].command
+
+
+def test_a_tree_of_unrelated_logs_points_to_the_scan(tmp_path):
+    logs = {f"{name}/{name}.log": [f"loading {name}"] for name in "abcdefgh"}
+    assert "gpu-forensics scan" in " ".join(run(tmp_path / "a", logs | {"x.log": FAILED}).notes)
+    nodes = {f"n{number}/task.log": FAILED[: number + 1] for number in range(9)}
+    assert "gpu-forensics scan" not in " ".join(run(tmp_path / "b", nodes).notes)
+
+
+def test_a_job_is_chosen_by_number_and_a_wrong_one_gets_the_list(tmp_path):
+    logs = {"slurm-881.out": FAILED, "slurm-990.out": NEXT_DAY}
+    assert run(tmp_path, logs, job=990).outcome == "healthy"
+    with pytest.raises(InputError, match="job ids: 881, 990"):
+        run(tmp_path, logs, job="5")

@@ -30,13 +30,13 @@ class Case:
         return Verdict.model_validate(redacted(data, redactor)), redactor
 
     def _lines(self) -> Iterator[str]:
-        for attempt in self.evidence.launches:
-            yield from (row.text for row in (*attempt.rare_lines, *attempt.last_lines))
+        for launch in self.evidence.launches:
+            yield from (row.text for row in (*launch.rare_lines, *launch.last_lines))
             yield from (
                 f"{e.wording or e.text} {e.where}"
-                for e in attempt.events
+                for e in launch.events
                 if e.signature.role != "fact"
             )
-            yield from (f"account={record.account}" for record in attempt.records)
-            yield from (f"user={record.user}" for record in attempt.records)
+            yield from (f"account={record.account}" for record in launch.records)
+            yield from (f"user={record.user}" for record in launch.records)
         yield from (text for lines in self.surroundings.values() for text in lines.values())

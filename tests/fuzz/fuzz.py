@@ -7,14 +7,21 @@ timeout-*; once it is fixed, cut it down and add it to FINDS in tests/parsers/te
 """
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from random import Random
+from tempfile import NamedTemporaryFile
 
 import atheris
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 with atheris.instrument_imports(include=["gpu_forensics"]):
     from pipeline import NEXT_FILE, run_pipeline
+
+    from gpu_forensics import InputError
+    from gpu_forensics.history.nodes.reading import read_events
+    from gpu_forensics.parsers.joblog.catalogue import Catalogues
+    from gpu_forensics.watching.skimming import skim
 
 PIECE = 3000
 
@@ -40,6 +47,12 @@ def seed(corpus, folders):
 
 def test_one(data):
     run_pipeline(data, "html" if len(data) % 16 == 0 else "markdown" if len(data) % 2 else "text")
+    if data:  # a watch skims only what is new
+        skim(data, Catalogues().job)
+    with NamedTemporaryFile() as file, suppress(InputError):
+        file.write(data)
+        file.flush()
+        read_events([Path(file.name)])
 
 
 if __name__ == "__main__":

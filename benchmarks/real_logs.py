@@ -35,13 +35,19 @@ def diagnosis_seconds(folder: Path) -> float:
     return time.process_time() + sum(os.times()[2:4]) - began
 
 
+def warm_ripgrep_seconds(literals: Path, *paths: Path) -> float:
+    """Its first run may have to wait for the disk, which would flatter the ratio."""
+    return median(ripgrep_seconds(literals, *paths) for _ in range(3))
+
+
 def time_corpus(root: Path, literals: Path) -> None:
     folders = sorted(path.with_name("input") for path in root.rglob("label.json"))
     for folder in folders[:: max(1, len(folders) // WARMING_JOBS)]:
         diagnose(folder)
-    jobs = [Timing(f, diagnosis_seconds(f), ripgrep_seconds(literals, f)) for f in folders]
+    seconds = {folder: diagnosis_seconds(folder) for folder in folders}
+    once = warm_ripgrep_seconds(literals, *folders)
+    jobs = [Timing(f, seconds[f], ripgrep_seconds(literals, f)) for f in folders]
     ours, each = sum(job.ours for job in jobs), sum(job.ripgrep for job in jobs)
-    once = median(ripgrep_seconds(literals, *folders) for _ in range(3))
     print(
         f"{len(jobs)} jobs in {ours:.1f} s: {ours / each:.0f} times ripgrep run on each job, and "
         f"{ours / once:.0f} times one run on all. The median job takes "
@@ -58,7 +64,7 @@ def time_trees(trees: list[Path], literals: Path, stores: Path) -> None:
     timings = []
     for tree in trees:
         cost = measure([TOOL, "scan", str(tree), "-o", str(stores / tree.name), "--workers", "1"])
-        timings.append(Timing(tree, cost.cpu, ripgrep_seconds(literals, tree)))
+        timings.append(Timing(tree, cost.cpu, warm_ripgrep_seconds(literals, tree)))
         print(f"{cost.cpu:6.1f} s, {cost.cpu / timings[-1].ripgrep:5.0f} times  {tree}", flush=True)
     ours = sum(each.ours for each in timings)
     print(f"{ours:.0f} s: {ours / sum(each.ripgrep for each in timings):.0f} times ripgrep")

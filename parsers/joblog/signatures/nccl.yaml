@@ -4,7 +4,7 @@
 # Identity and topology
 - id: nccl.init
   literals: ["- Init START", "- Init COMPLETE"]
-  pattern: 'comm (?P<comm>{PTR}) rank (?P<comm_rank>\d+) nranks (?P<comm_size>\d+) cudaDev (?P<cuda>\d+)(?: nvmlDev (?P<gpu>\d+))? busId (?P<nccl_bus>[0-9a-f]+)(?: parent (?P<parent>{PTR})(?: (?:split|child)Count (?P<split>\d+))? color (?P<color>-?\d+) key -?\d+)?(?: commId (?P<comm_id>0x[0-9a-f]+))? ?- Init (?P<phase>START|COMPLETE)'
+  pattern: 'comm (?P<comm>{PTR}) rank (?P<comm_rank>\d+) nranks (?P<comm_size>\d+) cudaDev (?P<cuda>\d+)(?: nvmlDev (?P<gpu>\d+))? busId (?P<nccl_bus>[0-9a-f]+)(?: parent (?P<parent>{PTR})(?: (?:split|child)Count (?P<split>\d+))? color (?P<color>-?\d+) key -?\d+)?(?: commId (?P<comm_id>0x[0-9a-f]+))? ?- Init (?:START|COMPLETE)'
   role: fact
   topic: comm_init
   match:

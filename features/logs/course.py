@@ -14,6 +14,7 @@ from gpu_forensics.features.logs.slowdown import Slowdown, find_slowdown
 from gpu_forensics.parsers.evidence.faults import Phase
 from gpu_forensics.parsers.evidence.rows import Event, LaunchRows, Origin, Process, Progress, Row
 from gpu_forensics.parsers.text.clock import may_be_zone_gap
+from gpu_forensics.parsers.text.shapes import by_shape
 
 SURE_FINISH = 0.7  # a signature's strength
 
@@ -24,6 +25,7 @@ _BUFFERED_LINES = 200  # a killed process loses about this many, so its log seem
 _STEPS_OF_A_STAGE, _STAGES_OF_A_SCRIPT = 5, 9
 _HOURS_TO_GO = re.compile(r"(?i)\beta:? +(?:\d+ days?|0?[1-9]\d*:\d\d:\d\d)")
 _ANNOUNCED_WITHIN = 12  # lines
+_ANNOUNCED_PHASES: dict[str, Phase] = {"checkpoint": "checkpoint", "evaluation": "evaluation"}
 _ANNOUNCEMENT = re.compile(
     r"(?i)(?P<over>\bsaved\b|finished saving|(?:evaluation|validation) (?:done|finished))"
     r"|(?P<checkpoint>\b(?:saving|writing)\b.{0,30}\b(?:checkpoint|ckpt|model|state))"
@@ -207,15 +209,14 @@ def _announced_phase(rows: LaunchRows, last: Progress | None) -> Phase | None:
         return None
     later = [r for r in rows.last_lines if r.file == last.file and r.line > last.line]
     for row in reversed(later[:_ANNOUNCED_WITHIN]):
-        if found := _ANNOUNCEMENT.search(row.text):
-            return (
-                "checkpoint"
-                if found["checkpoint"]
-                else "evaluation"
-                if found["evaluation"]
-                else None
-            )
+        if announced := _announcement_in(row.text):
+            return _ANNOUNCED_PHASES.get(announced)
     return None
+
+
+@by_shape
+def _announcement_in(text: str) -> str | None:
+    return found.lastgroup if (found := _ANNOUNCEMENT.search(text)) else None
 
 
 def _steps_among(rows: list[Progress]) -> list[Progress]:

@@ -121,6 +121,7 @@ def is_alarming(text: str) -> bool:
     return _gravity(text) is not None
 
 
+@lru_cache(maxsize=4096)  # a scan asks twice
 def _gravity(text: str) -> bool | None:
     return _gravity_of_blurred(with_numbers_blurred(text)) if _may_alarm(text) else None
 

@@ -53,9 +53,12 @@ def find_remedy(situation: Situation, site: Sequence[Cause] = ()) -> Remedy:
         return usual
     has_lead = best.fault == "unknown" and any(e.role != "echo" for e in situation.errors[:1])
     ask = _Ask(best.fault, best.cause, has_lead, bool(best.advice))
-    for equals in _candidates(in_force(site), ask) if site else _built_in_candidates(ask):
-        fits = [fit for cause in equals if (fit := _fit(cause, situation))]
-        if fits:
+    wordings = tuple(error.wording for error in situation.errors)
+    groups = _candidates(in_force(site), ask) if site else _built_in_candidates(ask)
+    shown = _patterns_in(wordings)
+    for equals in groups:
+        possible = [cause for cause, screen in equals if not screen or shown[screen]]
+        if fits := [fit for cause in possible if (fit := _fit(cause, situation))]:
             return min(fits, key=lambda fit: fit[0])[1]
     return usual
 
@@ -69,15 +72,40 @@ class _Ask(NamedTuple):
     has_sites_advice: bool  # written for this very line
 
 
-def _candidates(causes: list[Cause], ask: _Ask) -> list[list[Cause]]:
+class _Candidate(NamedTuple):
+    cause: Cause
+    screen: str | None  # a built-in pattern that one of the errors must match
+
+
+class _Shown(dict[str, bool]):
+    """Whether a built-in pattern matches any of these errors. Most do not."""
+
+    def __init__(self, wordings: tuple[str, ...]) -> None:
+        self._wordings = wordings
+
+    def __missing__(self, pattern: str) -> bool:
+        return self.setdefault(pattern, any(map(_compiled(pattern).search, self._wordings)))
+
+
+_patterns_in = lru_cache(maxsize=64)(_Shown)  # a site's jobs fail in the same words
+
+
+def _candidates(causes: list[Cause], ask: _Ask) -> list[list[_Candidate]]:
     """Those that may apply, in groups of equal rank, the highest first."""
     causes = [cause for cause in causes if _may_apply(cause, ask)]
     causes.sort(key=lambda cause: cause.rank, reverse=True)
-    return [list(equals) for _, equals in groupby(causes, lambda cause: cause.rank)]
+    return [
+        [_Candidate(cause, cause.error if _is_built_in(cause) else None) for cause in equals]
+        for _, equals in groupby(causes, lambda cause: cause.rank)
+    ]
+
+
+def _is_built_in(cause: Cause) -> bool:
+    return cause is built_in_causes().get(cause.cause)
 
 
 @lru_cache(maxsize=256)
-def _built_in_candidates(ask: _Ask) -> list[list[Cause]]:
+def _built_in_candidates(ask: _Ask) -> list[list[_Candidate]]:
     return _candidates(in_force(()), ask)
 
 
@@ -129,7 +157,7 @@ def _whole_path(piece: str, text: str) -> str:
 def _search(cause: Cause, error: Error, situation: Situation) -> dict[str, Found] | None:
     if cause.signatures and not (error.event and error.event.signature.id in cause.signatures):
         return None
-    is_built_in = cause is built_in_causes().get(cause.cause)
+    is_built_in = _is_built_in(cause)
     found = {}
     for key, pattern in cause.patterns.items():
         text = error.traceback if key == "frames" else error.wording

@@ -33,7 +33,6 @@ from gpu_forensics.scanning.normal import alarms_in, set_aside
 from gpu_forensics.scanning.records import Extent
 from gpu_forensics.scanning.rows import job_rows
 from gpu_forensics.store.tables import SCHEMAS, JobRows
-from gpu_forensics.verdict import Verdict
 
 _APART_SECONDS = 15 * 3600  # more than any two time zones
 _TO_WARM_UP = Allowance(600, 1 << 20)
@@ -63,7 +62,8 @@ class Task:
 @dataclass
 class Result:
     rows: JobRows = field(default_factory=dict)
-    verdict: Verdict | None = None
+    verdict: str | None = None  # as JSON, which is far quicker to send than its objects
+    cited_files: list[str] = field(default_factory=list)
     extent: Extent | None = None
     named_ids: list[str] = field(default_factory=list)  # what the logs call their job
     error: str | None = None
@@ -151,14 +151,16 @@ def _examine(settings: Settings, task: Task) -> Result:
     evidence = join_files([*own, *task.context], bounds)
     launches = [judge(launch, model, "both") for launch in launches_of(evidence)]
     causes = causes_of(vocabulary)
-    result.verdict = assemble(evidence.files, launches, site_causes=causes)
+    verdict = assemble(evidence.files, launches, site_causes=causes)
     result.is_healthy = not usual and all(each.outcome == "healthy" for each in launches)
-    result.verdict.notes += (
+    verdict.notes += (
         f"Lines that the site's healthy jobs print too were set aside, such as {row.file}:"
         f"{row.quote.line}."
         for row in usual[:1]
     )
-    result.rows = job_rows(task.job_id, launches, result.verdict, evidence, task.written_at, causes)
+    result.verdict = verdict.model_dump_json()
+    result.cited_files = [cited.file for cited in verdict.evidence]
+    result.rows = job_rows(task.job_id, launches, verdict, evidence, task.written_at, causes)
     spans = [span for rows in evidence.launches if (span := logged_span(rows))]
     hosts = sorted({host for row in result.rows["attempts"] for host in row["hosts"]})
     if spans and hosts:

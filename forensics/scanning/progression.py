@@ -23,8 +23,9 @@ from gpu_forensics.store.tables import SCHEMAS, JobRows
 from gpu_forensics.verdict import Verdict
 
 _SAVE_SECONDS = 2.0
-_SAVING_SHARE = 0.05  # of the scan's time
+_SAVING_SHARE = 0.02  # of the scan's time
 _UNSAVED_JOBS = 2000
+_UNFETCHED_IN_JSON = json.dumps(UNFETCHED).removesuffix('"')
 
 
 @dataclass
@@ -272,27 +273,30 @@ class Progression:
         sources = self._planner.sources(plan)
         if result.doubt:
             self._options.warn(f"job {plan.job_id}: {result.doubt}")
-        if verdict := result.verdict:
-            self._fetch_quotes(verdict, rows)
-            rows["verdicts"] = [{"verdict": verdict.model_dump_json()}]
+        if result.verdict:
+            rows["verdicts"] = [{"verdict": self._with_quotes_fetched(result.verdict)}]
+            for attempt in rows["attempts"]:
+                if (attempt["line"] or "").startswith(UNFETCHED):
+                    attempt["line"] = None
             own = {source.name for source in sources}
             own |= {record.quote.file for record in bookmark.records}
             is_watched = rows["jobs"][0]["idle_gpu_hours"] is not None
             bookmark.cites_cluster = is_watched or any(
-                c.file.partition("!")[0] not in own for c in verdict.evidence
+                file.partition("!")[0] not in own for file in result.cited_files
             )
         rows["bookmarks"] = [{"bookmark": bookmark.model_dump_json(), "files": self._files(plan)}]
         self._unsaved[plan.job_id] = rows
 
-    def _fetch_quotes(self, verdict: Verdict, rows: JobRows) -> None:
+    def _with_quotes_fetched(self, text: str) -> str:
+        if _UNFETCHED_IN_JSON not in text:
+            return text
+        verdict = Verdict.model_validate_json(text)
         for cited in (*verdict.evidence, *(c for s in verdict.suspects for c in s.evidence)):
             if cited.line and cited.text.startswith(UNFETCHED):
                 cited.text = self._cluster.spool.fetch(cited.file, cited.line, cited.text[1:])
         if verdict.error and verdict.error.message.startswith(UNFETCHED):
             verdict.error.message = verdict.evidence[0].text
-        for attempt in rows["attempts"]:
-            if (attempt["line"] or "").startswith(UNFETCHED):
-                attempt["line"] = None
+        return verdict.model_dump_json()
 
     def _tick(self) -> None:
         self._options.on_progress(self.tally.examined + self.tally.unchanged, self.tally.found)

@@ -53,7 +53,7 @@ _OWN_REPORT = re.compile(
 _JOB_LINE = Screen(
     [
         rb"NCCL (?:INFO|WARN) |Traceback \(most|\[rank\d+\]|srun: |slurmstepd|torch[./]distributed"
-        rb"|(?i:\bloss\b)|\d%\||\[(?:INFO|WARNING)\] \[\w+\.py"
+        rb"|(?i:\bloss\b)|\d%\||\[(?:INFO|WARNING)\] \[\w+\.py|:::MLLOG \{"
     ]
 )
 # A host's own logs speak of losses and of slurmstepd too.
@@ -78,7 +78,7 @@ def sniff(head: bytes, name: str = "", columns: Mapping[str, str] | None = None)
     if _OWN_REPORT.match(head):  # it quotes the logs, and must not count as a second witness
         return "report"
     is_json = head.lstrip().startswith((b"{", b"[\n", b"[{"))
-    if JSON_MARKER.search(head) and (is_json or not has_job_lines(head)):
+    if (is_json or not has_job_lines(head)) and JSON_MARKER.search(head):
         return "json"
     kind = sniff_text(head, name, columns)
     envelope = None if kind == "kernel" else find_envelope(head)

@@ -18,6 +18,8 @@ from gpu_forensics import diagnose
 FIXED_SECONDS, TIMES = 0.05, 100  # what one job may take
 WARMING_JOBS = 60  # patterns are compiled when they are first needed
 
+JOBS_BETWEEN_BASELINES = 50  # a machine's speed drifts, so ripgrep is timed all along
+
 
 class Timing(NamedTuple):
     folder: Path
@@ -44,8 +46,13 @@ def time_corpus(root: Path, literals: Path) -> None:
     folders = sorted(path.with_name("input") for path in root.rglob("label.json"))
     for folder in folders[:: max(1, len(folders) // WARMING_JOBS)]:
         diagnose(folder)
-    seconds = {folder: diagnosis_seconds(folder) for folder in folders}
-    once = warm_ripgrep_seconds(literals, *folders)
+    ripgrep_seconds(literals, *folders)
+    seconds, baselines = {}, []
+    for number, folder in enumerate(folders):
+        if number % JOBS_BETWEEN_BASELINES == 0:
+            baselines.append(ripgrep_seconds(literals, *folders))
+        seconds[folder] = diagnosis_seconds(folder)
+    once = median(baselines)
     jobs = [Timing(f, seconds[f], ripgrep_seconds(literals, f)) for f in folders]
     ours, each = sum(job.ours for job in jobs), sum(job.ripgrep for job in jobs)
     print(

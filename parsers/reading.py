@@ -114,7 +114,7 @@ def read_files(
         else:
             tasks = [task for source in sources for task in _split(source, workers, vocabulary)]
             if len(tasks) <= workers:  # this process would only wait, and then unpack their rows
-                tasks[0] = replace(tasks[0], stays_here=True)
+                tasks[-1] = replace(tasks[-1], stays_here=True)  # a log's end has the most
             results = _read_in_pool(tasks, vocabulary, workers, lambda done: report(done, total))
     files: list[ParsedFile] = []
     for task, parsed in zip(tasks, results, strict=True):

@@ -27,7 +27,8 @@ def stored_lines(stream: Stream) -> Iterator[tuple[str, Piece]]:
     """Each line of the file without its colours, and as it stands."""
     for block in read_blocks(stream.read, stream.problems):
         texts = block.text_lines()
-        raws = texts if block.data is block.raw else block.raw_lines
+        is_clean = block.data is block.raw
+        raws = texts if is_clean else [raw.decode(errors="replace") for raw in block.raw_lines]
         for number, text, raw in zip(block.numbers.tolist(), texts, raws, strict=False):
             yield text, Piece(number, raw)
 

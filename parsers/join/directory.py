@@ -49,14 +49,16 @@ class Directory:
         self._rank_of_place: dict[Place, int] = {}
         self._tasks_are_ranks = self._are_tasks_ranks(has_agents)
         self._places = {claim.place for claim in self._claims}
+        self._has_local_ranks = any(claim.local_rank is not None for claim in self._claims)
+        # What is known of any other pid would never be asked for.
+        self._open_pids = {c.pid for c in self._claims if c.pid and not self._is_whole(c)}
         for claim in self._claims:
             self._host_of_place.add(claim.place, claim.host)
-            if claim.pid:
+            if claim.pid and claim.pid in self._open_pids:
                 self._host_of_pid.add(claim.pid, claim.host)
         self._hosts = {claim.host for claim in self._claims if claim.host}
         self._single_node = agents < 2 and self._is_single_node()
         self._place_hosts = {place: self._place_host(place) for place in (*self._places, _NOWHERE)}
-        self._has_local_ranks = any(claim.local_rank is not None for claim in self._claims)
         self._find_rank_files(has_agents)
         self._learn_all()
         if self._has_local_ranks:
@@ -64,12 +66,11 @@ class Directory:
 
     def complete(self, claim: Claim) -> Claim:
         """Fills in one of the claims that the directory was made from."""
-        place, rank, local, host, pid = claim
-        lacks_local = local is None and self._has_local_ranks
-        if host and rank is not None and not (pid and lacks_local):
+        if self._is_whole(claim):
             return claim
+        place, rank, local, host, pid = claim
         host = host or self._place_hosts[place] or (self._host_of_pid.get(pid) if pid else None)
-        if lacks_local and pid:
+        if local is None and self._has_local_ranks and pid:
             local = self._local_of_pid.either((host, pid), (place, pid))
         if rank is None and pid:
             rank = self._rank_of_pid.either((host, pid), (place, pid))
@@ -83,6 +84,11 @@ class Directory:
         if rank is not None:
             host = host or self._host_of_rank.get(rank)
         return Claim(place, rank, local, host, pid)
+
+    def _is_whole(self, claim: Claim) -> bool:
+        _, rank, local, host, pid = claim
+        lacks_local = local is None and self._has_local_ranks
+        return bool(host) and rank is not None and not (pid and lacks_local)
 
     def _learn_all(self) -> None:
         """In two rounds, of which the second uses what the first one joined."""
@@ -98,6 +104,7 @@ class Directory:
         place, rank, local, host, pid = claim
         if rank is not None:
             self._host_of_rank.add(rank, host)
+        pid = pid if pid in self._open_pids else None
         if not pid and local is None:
             return
         for node in (host, place) if host else (place,):

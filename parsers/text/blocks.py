@@ -17,6 +17,7 @@ Buffer = bytes | memoryview
 BLOCK_BYTES = 512 << 10  # larger blocks fall out of the cache and cost page faults
 PADDING = 256  # lets a fixed window be read at any line's start
 _PAD = b" " * PADDING
+_ESC = 0x1B
 
 
 class Sender(NamedTuple):
@@ -64,8 +65,8 @@ class Block:
         if self.data is self.raw:
             return None
         raw = self.raw_lines[index]
-        is_changed = "\x1b" in raw or "\0" in raw
-        return Stored((Piece(0, raw),)) if is_changed else None
+        is_changed = _ESC in raw or 0 in raw
+        return Stored((Piece(0, raw.decode(errors="replace")),)) if is_changed else None
 
     def holding(self, numbers: range) -> Iterator[tuple[int, int]]:
         """Those of the file's lines that are here, each with the index of its text."""
@@ -73,8 +74,8 @@ class Block:
         return ((number, number - first) for number in numbers if 0 <= number - first < len(self))
 
     @cached_property
-    def raw_lines(self) -> list[str]:
-        return self.raw[:-PADDING].decode(errors="replace").split("\n")
+    def raw_lines(self) -> list[bytes]:
+        return self.raw[:-PADDING].split(b"\n")
 
 
 def _line_offsets(array: NDArray[np.uint8], complete: bool) -> Ints:

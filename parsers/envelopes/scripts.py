@@ -24,6 +24,8 @@ _OUTPUT = re.compile(
     r"|\d[\d.]*\s*$|\w+[ :]+\d+\.\d{3}|(?:step|iter|epoch)=\d+,? \w+="
     r"| ?(?:step|iter|iteration|epoch)[ :]+\d+(?:/| *\||,? [a-z])"
 )
+# `cat $0` of a script with no final newline runs into the rule that the script prints next.
+_GLUED_RULE = re.compile(r"(?!.*(?:echo|printf|#)).{0,999}\w(?:-{8,}|={8,}|\*{8,})\s*$")
 _KEYWORD = re.compile(r"(?:else|try|except|finally|default|lambda):")
 
 
@@ -46,6 +48,8 @@ def count_code_lines(lines: Iterable[str]) -> int | None:
     for number, line in enumerate(lines):
         if not closer and not goes_on and _OUTPUT.match(line) and not _KEYWORD.match(line):
             return number
+        if not closer and _GLUED_RULE.match(line):
+            return number + 1
         goes_on = line.rstrip().endswith("\\")
         closer = _awaited_after(line, closer)
     return None

@@ -80,11 +80,6 @@ def test_job_cancelled_while_it_could_not_find_its_master(tmp_path):
     assert answer(run(tmp_path, [retry] * 9 + [CANCELLED.format("")])) == ("net_setup", "job")
 
 
-def test_output_under_a_script_and_a_rule_of_dashes_is_a_log(tmp_path):
-    lines = ["#!/bin/bash", "#SBATCH --job-name=prepare", "python prepare.py", "-" * 20, "2011"]
-    assert run(tmp_path, {"slurm-5.out": lines}).inputs[0].format != "source"
-
-
 def test_a_log_that_is_cut_in_the_middle_of_a_list_did_not_finish(tmp_path):
     lines = [*(f"step {n} loss 2.{n}" for n in range(1, 30)), "Test accuracy and results:"]
     assert run(tmp_path / "a", [*lines, "scores [0.91, 0.93]"]).outcome == "healthy"

@@ -3,6 +3,8 @@ import pytest
 from gpu_forensics import diagnose
 from gpu_forensics.datasets.lab import SCENARIOS, can_make_namespaces, run_scenario
 
+pytest.importorskip("torch")
+
 
 @pytest.mark.parametrize(
     "name", ["hybrid_hang_not_entered", "ddp_slow_compute", "ddp_slow_network"]

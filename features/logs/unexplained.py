@@ -108,11 +108,8 @@ def _alarming(timeline: Timeline) -> Iterator[tuple[Row, bool, bool]]:
     rows = timeline.rows
     yield from ((event, False, True) for event in timeline.facts("nccl_warning"))
     last_steps = {row.file: row for row in timeline.course.rows}.values()
-    gravity: dict[str, bool | None] = {}  # many ranks write the same text
     for row in (*rows.rare_lines, *rows.last_lines, *last_steps):
-        if row.text not in gravity:
-            gravity[row.text] = _gravity(row.text)
-        is_grave = True if row.stored and row.stored.level in _GRAVE_LEVELS else gravity[row.text]
+        is_grave = True if row.stored and row.stored.level in _GRAVE_LEVELS else _gravity(row.text)
         if is_grave or (is_grave is not None and not isinstance(row, Progress)):
             yield row, is_grave, False
 
@@ -121,7 +118,7 @@ def is_alarming(text: str) -> bool:
     return _gravity(text) is not None
 
 
-@lru_cache(maxsize=4096)  # a scan asks twice
+@lru_cache(maxsize=4096)  # many ranks write the same text, and a scan asks twice
 def _gravity(text: str) -> bool | None:
     return _gravity_of_blurred(with_numbers_blurred(text)) if _may_alarm(text) else None
 

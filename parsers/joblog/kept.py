@@ -44,8 +44,7 @@ class LastOfEach:
 def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
     if not len(lines):
         return []
-    data, first = block.data, block.first_line
-    is_as_stored = block.data is block.raw and not block.senders
+    data = block.data
     columns = lines, labels.writer[lines], labels.prefix[lines], labels.since[lines]
     bounds = block.starts[lines], block.offsets[lines + 1]
     kept = []
@@ -56,6 +55,6 @@ def keep(block: Block, labels: Labels, lines: Ints) -> list[Kept]:
             if redrawn := data.rfind(b"\r", start, end - 3) + 1:
                 start, prefix = redrawn, 0
             end = min(end, start + _KEPT_BYTES)
-        stored = None if is_as_stored else block.stored(line)
-        kept.append(Kept(first + line, writer, prefix, since, data[start:end], stored))
+        number = block.first_line + line
+        kept.append(Kept(number, writer, prefix, since, data[start:end], block.stored(line)))
     return kept

@@ -21,8 +21,7 @@ def complete_years(files: list[ParsedFile], node: NodeRows, bounds: Bounds) -> N
     for rows, own in zip(logs, own_dates, strict=True):
         reference = own or _nearest(dates, rows)
         for row in rows:
-            if row.time and is_yearless(row.time):
-                row.time = in_year_of(row.time, reference)
+            row.time = row.time and in_year_of(row.time, reference)
     reference = _nearest(dates, node.alarms)
     for alarm in node.alarms:
         alarm.time = alarm.time and in_year_of(alarm.time, reference)
